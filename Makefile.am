@@ -1,0 +1,43 @@
+# One make for the whole tree. Each folder lists its own files in a local.am.
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_XOPEN_SOURCE=700 -I$(top_srcdir) -I$(top_builddir) $(PROTOBUF_C_CFLAGS) \
+	$(ZLIB_CFLAGS) $(PCRE2_CFLAGS) $(NCURSES_CFLAGS) $(LIBEDIT_CFLAGS) $(CHECK_CFLAGS) \
+	$(VTERM_CFLAGS) -DPT_SOURCE_DIR='"$(abs_top_srcdir)"' -DPT_BUILD_DIR='"$(abs_top_builddir)"'
+AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -Wall -Wextra -Wshadow -Wstrict-prototypes \
+	-Wmissing-prototypes -Wvla
+
+# The program and the tests link the core directly, so that only the capture API is ever exported.
+noinst_LTLIBRARIES = libcore.la
+libcore_la_SOURCES =
+nodist_libcore_la_SOURCES =
+libcore_la_LIBADD = $(PROTOBUF_C_LIBS) $(ZLIB_LIBS) $(PCRE2_LIBS) -lm
+
+bin_PROGRAMS = proftree
+proftree_SOURCES =
+nodist_proftree_SOURCES =
+proftree_LDADD = libcore.la $(NCURSES_LIBS) $(LIBEDIT_LIBS)
+
+check_PROGRAMS =
+TESTS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = autogen.sh README.md docs scripts .ci .clang-format .clang-tidy
+
+# configure mistakes the folder `core` for a core dump, and so fails to remove this file.
+DISTCLEANFILES = confdefs.h
+
+include proto/local.am
+include core/base/local.am
+include core/model/local.am
+include core/read/local.am
+include core/view/local.am
+include core/write/local.am
+include core/advise/local.am
+include core/tfprof/local.am
+include core/capture/local.am
+include themes/local.am
+include tui/local.am
+include tui/cli/local.am
+include tui/screen/local.am
+include tests/local.am

@@ -1,0 +1,60 @@
+AC_PREREQ([2.69])
+AC_INIT([proftree], [0.1.0])
+AC_CONFIG_SRCDIR([core/model/profile.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([m4])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_CXX
+AC_PROG_SED
+AC_SYS_LARGEFILE
+AM_PROG_AR
+LT_INIT([pic-only])
+
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg.m4 is missing; install the package pkg-config])])
+PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([pkg-config is missing; install the package pkg-config])])
+
+dnl Everything missing is named at once, by its Debian package.
+missing=
+PKG_CHECK_MODULES([NCURSES], [ncursesw], [], [missing="$missing libncurses-dev"])
+PKG_CHECK_MODULES([PROTOBUF_C], [libprotobuf-c], [], [missing="$missing libprotobuf-c-dev"])
+PKG_CHECK_MODULES([ZLIB], [zlib], [], [missing="$missing zlib1g-dev"])
+PKG_CHECK_MODULES([PCRE2], [libpcre2-8 >= 10.34], [], [missing="$missing libpcre2-dev"])
+AC_CHECK_PROG([PROTOC_C], [protoc-c], [protoc-c])
+AS_IF([test -z "$PROTOC_C"], [missing="$missing protobuf-c-compiler"])
+AS_IF([test -n "$missing"], [AC_MSG_ERROR([install these packages (Debian's names):$missing])])
+
+dnl ncurses asks for an older _XOPEN_SOURCE than the sources are written to.
+NCURSES_CFLAGS=`echo "$NCURSES_CFLAGS" | $SED 's/-D_XOPEN_SOURCE=[[0-9]]*//; s/-D_DEFAULT_SOURCE//'`
+
+AC_ARG_WITH([libedit],
+  [AS_HELP_STRING([--without-libedit], [build the prompt without history and completion])],
+  [], [with_libedit=check])
+AS_IF([test "$with_libedit" != no],
+  [PKG_CHECK_MODULES([LIBEDIT], [libedit],
+    [AC_DEFINE([HAVE_LIBEDIT], [1], [The prompt has history and completion.])],
+    [AS_IF([test "$with_libedit" = yes],
+      [AC_MSG_ERROR([libedit is missing; install the package libedit-dev])],
+      [AC_MSG_NOTICE([the prompt will have no history or completion; libedit-dev adds them])])])])
+
+MISSING_FOR_TESTS=
+PKG_CHECK_MODULES([CHECK], [check >= 0.12], [], [MISSING_FOR_TESTS="$MISSING_FOR_TESTS check"])
+PKG_CHECK_MODULES([VTERM], [vterm], [], [MISSING_FOR_TESTS="$MISSING_FOR_TESTS libvterm-dev"])
+AC_SUBST([MISSING_FOR_TESTS])
+AM_CONDITIONAL([CAN_TEST], [test -z "$MISSING_FOR_TESTS"])
+AS_IF([test -n "$MISSING_FOR_TESTS"],
+  [AC_MSG_NOTICE([make check needs these packages:$MISSING_FOR_TESTS])])
+
+AC_ARG_WITH([tensorflow],
+  [AS_HELP_STRING([--with-tensorflow=DIR], [test the example that uses TensorFlow's C library in DIR])],
+  [], [with_tensorflow=no])
+AS_IF([test "$with_tensorflow" != no && test ! -f "$with_tensorflow/include/tensorflow/c/c_api.h"],
+  [AC_MSG_ERROR([no include/tensorflow/c/c_api.h in $with_tensorflow; conda-forge's libtensorflow has it])])
+AC_SUBST([TENSORFLOW_DIR], [$with_tensorflow])
+AM_CONDITIONAL([HAVE_TENSORFLOW], [test "$with_tensorflow" != no])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
