@@ -1,0 +1,31 @@
+#include "core/base/array.h"
+
+#include <string.h>
+
+static const size_t most_items = UINT32_MAX - 1;
+
+void *pt_array_grow(void *items, size_t count, size_t *capacity, size_t extra, size_t item_size)
+{
+    if (extra > most_items - count)
+        return items;
+    /* Half again, not double: --max-memory counts what is reserved, touched or not. */
+    size_t wanted = *capacity + *capacity / 2 + 8;
+    if (wanted < count + extra || wanted > most_items)
+        wanted = count + extra;
+    void *grown = wanted <= SIZE_MAX / item_size ? realloc(items, wanted * item_size) : NULL;
+    if (!grown)
+        return items;
+    *capacity = wanted;
+    return grown;
+}
+
+bool pt_ids_extend(pt_ids *ids, size_t count)
+{
+    if (count <= ids->count)
+        return true;
+    if (!PT_RESERVE(*ids, count - ids->count))
+        return false;
+    memset(ids->items + ids->count, 0, (count - ids->count) * sizeof ids->items[0]);
+    ids->count = count;
+    return true;
+}

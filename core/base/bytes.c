@@ -1,0 +1,41 @@
+#include "core/base/bytes.h"
+
+const char *pt_bytes_find(pt_bytes bytes, const char *needle)
+{
+    const size_t size = strlen(needle);
+    while (bytes.size >= size) {
+        const char *at = memchr(bytes.data, needle[0], bytes.size - size + 1);
+        if (!at || memcmp(at, needle, size) == 0)
+            return at;
+        bytes = pt_bytes_after(bytes, (size_t)(at - bytes.data) + 1);
+    }
+    return NULL;
+}
+
+pt_bytes pt_bytes_before(pt_bytes bytes, char separator)
+{
+    const char *at = bytes.size ? memchr(bytes.data, separator, bytes.size) : NULL;
+    return at ? pt_bytes_between(bytes.data, at) : bytes;
+}
+
+pt_bytes pt_bytes_after_last(pt_bytes bytes, char separator)
+{
+    size_t start = bytes.size;
+    while (start > 0 && bytes.data[start - 1] != separator)
+        start--;
+    return pt_bytes_after(bytes, start);
+}
+
+static bool is_space(char c)
+{
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+pt_bytes pt_bytes_trim(pt_bytes bytes)
+{
+    while (bytes.size && is_space(bytes.data[0]))
+        bytes = pt_bytes_after(bytes, 1);
+    while (bytes.size && is_space(bytes.data[bytes.size - 1]))
+        bytes.size--;
+    return bytes;
+}

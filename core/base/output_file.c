@@ -1,0 +1,115 @@
+#include "core/base/output_file.h"
+
+#include "core/base/buffer.h"
+#include "core/base/hash.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct pt_output_file {
+    int fd;
+    bool is_stdout;
+    char *target;        /* the file to replace, with links resolved */
+    pt_buffer temporary; /* its name meanwhile; empty when writing to a pipe or a device */
+    char path[];
+};
+
+static bool fail(const pt_output_file *file, int number, pt_error *err)
+{
+    const bool is_full = number == ENOSPC || number == EDQUOT || number == EFBIG;
+    pt_error_set_errno(err, PT_WRITE_FAILED, number,
+                       is_full ? "free some space or write elsewhere"
+                               : "choose a file in a folder that exists and can be written");
+    pt_error_prefix(err, file->is_stdout ? "standard output" : file->path);
+    return false;
+}
+
+/* Leaves errno set on failure. */
+static int open_temporary(pt_output_file *file, const struct stat *old)
+{
+    if (old && access(file->path, W_OK) != 0)
+        return -1;
+    file->target = old ? realpath(file->path, NULL) : strdup(file->path);
+    if (!file->target)
+        return -1;
+    const char *name = pt_bytes_after_last(pt_bytes_of(file->target), '/').data;
+    pt_buffer_add(&file->temporary, pt_bytes_between(file->target, name));
+    pt_buffer_format(&file->temporary, PT_UNFINISHED_PREFIX "%016" PRIx64, pt_hash_new_key().left);
+    if (file->temporary.failed) {
+        errno = ENOMEM;
+        return -1;
+    }
+    const int fd =
+        open(pt_buffer_string(&file->temporary), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (fd >= 0 && old)
+        fchmod(fd, old->st_mode & 0777);
+    return fd;
+}
+
+static void free_file(pt_output_file *file)
+{
+    free(file->target);
+    pt_buffer_free(&file->temporary);
+    free(file);
+}
+
+pt_output_file *pt_output_file_open(const char *path, pt_error *err)
+{
+    const size_t path_size = strlen(path) + 1;
+    pt_output_file *file = calloc(1, sizeof *file + path_size);
+    if (!file) {
+        pt_fail_memory(err);
+        return NULL;
+    }
+    memcpy(file->path, path, path_size);
+    file->is_stdout = strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+    struct stat old;
+    if (file->is_stdout)
+        file->fd = STDOUT_FILENO;
+    else if (stat(path, &old) != 0)
+        file->fd = open_temporary(file, NULL);
+    else if (S_ISREG(old.st_mode))
+        file->fd = open_temporary(file, &old);
+    else
+        file->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    if (file->fd >= 0)
+        return file;
+    fail(file, errno, err);
+    free_file(file);
+    return NULL;
+}
+
+bool pt_output_file_write(pt_output_file *file, pt_bytes bytes, pt_error *err)
+{
+    while (bytes.size) {
+        const ssize_t count = write(file->fd, bytes.data, bytes.size);
+        if (count >= 0)
+            bytes = pt_bytes_after(bytes, (size_t)count);
+        else if (errno == EPIPE && file->is_stdout)
+            return pt_fail(err, PT_CANCELLED, "the reader of standard output has gone");
+        else if (errno != EINTR)
+            return fail(file, errno, err);
+    }
+    return true;
+}
+
+bool pt_output_file_close(pt_output_file *file, bool keep, pt_error *err)
+{
+    const char *temporary = pt_buffer_string(&file->temporary);
+    /* Without fsync a crash could leave the new name on an empty file. */
+    if (keep && *temporary && fsync(file->fd) != 0 && errno != EINVAL)
+        keep = fail(file, errno, err);
+    if (!file->is_stdout && close(file->fd) != 0 && keep)
+        keep = fail(file, errno, err);
+    if (keep && *temporary && rename(temporary, file->target) != 0)
+        keep = fail(file, errno, err);
+    if (!keep && *temporary)
+        unlink(temporary);
+    free_file(file);
+    return keep;
+}

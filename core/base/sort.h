@@ -1,0 +1,28 @@
+/* Stable sorts that take a context. Each is false when memory runs out. */
+#ifndef PT_BASE_SORT_H
+#define PT_BASE_SORT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef int pt_compare_ids(const void *context, uint32_t a, uint32_t b);
+
+/* A merge sort: linear on input that is already in order. */
+bool pt_sort_ids(uint32_t *ids, size_t count, pt_compare_ids *compare, const void *context);
+
+typedef struct {
+    uint64_t key;
+    uint32_t id;
+} pt_keyed;
+
+/* A key that orders as the signed value does. */
+static inline uint64_t pt_ascending(int64_t value)
+{
+    return (uint64_t)value ^ (uint64_t)1 << 63;
+}
+
+/* A radix sort by ascending key, for long lists; it skips the bits that all keys share. */
+bool pt_sort_keyed(pt_keyed *items, size_t count);
+
+#endif

@@ -1,0 +1,70 @@
+/* Input seen through a small moving window: a file, a pipe or memory. Gzip (all members) is
+ * inflated, UTF-16 with a byte order mark becomes UTF-8, and a UTF-8 mark is dropped. */
+#ifndef PT_BASE_SOURCE_H
+#define PT_BASE_SOURCE_H
+
+#include "core/base/bytes.h"
+#include "core/base/progress.h"
+
+enum {
+    PT_SOURCE_WINDOW = 256 * 1024, /* the usual size; it grows to hold one larger record */
+    PT_SOURCE_PADDING = 64,        /* zero bytes that can always be read at `end` */
+};
+
+typedef struct {
+    /* The unread bytes. A reader consumes them by moving `at`. */
+    const char *at, *end;
+    struct pt_source_state *state;
+} pt_source;
+
+/* `path` "-" is standard input. Messages do not name the file: the caller adds that. */
+pt_source *pt_source_open(const char *path, pt_error *err);
+
+/* Borrows `bytes` until the source is closed. */
+pt_source *pt_source_from_bytes(pt_bytes bytes, pt_error *err);
+void pt_source_close(pt_source *source); /* accepts NULL */
+
+/* Reports stored (not inflated) bytes from now on. Cancelling fails the source. */
+void pt_source_watch(pt_source *source, pt_progress progress);
+
+bool pt_source_fill(pt_source *source, size_t count);
+
+static inline pt_bytes pt_source_window(const pt_source *source)
+{
+    return pt_bytes_between(source->at, source->end);
+}
+
+/* Makes the window hold `count` unread bytes. This may move it, so pointers into it die. False
+ * if the input ends or fails first, when the window holds all that is left. Memory grows only
+ * as bytes arrive, so `count` may come straight from a file. */
+static inline bool pt_source_need(pt_source *source, size_t count)
+{
+    return (size_t)(source->end - source->at) >= count || pt_source_fill(source, count);
+}
+
+/* Adds to the window, doubling it if it is full. False if there was nothing to add. */
+bool pt_source_more(pt_source *source);
+
+/* Consumes `count` bytes without holding them. False if the input ends or fails first. */
+bool pt_source_skip(pt_source *source, uint64_t count);
+
+/* Where `at` is, in inflated bytes from the start. */
+uint64_t pt_source_offset(const pt_source *source);
+
+/* The size as stored; 0 for a pipe. */
+uint64_t pt_source_stored_size(const pt_source *source);
+
+/* Whether the bytes had to be inflated or recoded, so that offsets are not the file's own. */
+bool pt_source_is_recoded(const pt_source *source);
+
+/* Whether the window already holds everything that is left. */
+bool pt_source_ended(const pt_source *source);
+
+/* Whether the input ended inside a gzip member. */
+bool pt_source_was_cut(const pt_source *source);
+
+/* Call at the end of input. False, with `err` filled, after a read error, damaged gzip, lack of
+ * memory or a cancel; and, unless `may_be_cut`, if the gzip was cut. */
+bool pt_source_check(const pt_source *source, bool may_be_cut, pt_error *err);
+
+#endif

@@ -1,0 +1,33 @@
+/* The stages behind a pt_source: each pulls bytes from the one below. */
+#ifndef PT_BASE_STREAM_H
+#define PT_BASE_STREAM_H
+
+#include "core/base/bytes.h"
+#include "core/base/progress.h"
+
+/* What all stages of one source share. */
+typedef struct {
+    pt_error error;
+    bool cut;
+    pt_progress progress;
+    uint64_t stored_size;
+} pt_stream_status;
+
+typedef struct pt_stream pt_stream;
+struct pt_stream {
+    /* Gives 1 to `room` bytes, or 0 at the end and on failure. `room` is at least 4. */
+    size_t (*read)(pt_stream *stream, char *into, size_t room);
+    void (*close)(pt_stream *stream); /* closes the stages below too */
+    pt_stream_status *status;
+};
+
+/* Each returns NULL with status->error filled. */
+pt_stream *pt_stream_file(const char *path, pt_stream_status *status);
+pt_stream *pt_stream_memory(pt_bytes bytes, pt_stream_status *status);
+
+/* These decode a copy of `head`, which was already read from `below`, and then the rest of it.
+ * On success they own `below`. */
+pt_stream *pt_stream_gunzip(pt_stream *below, pt_bytes head);
+pt_stream *pt_stream_utf16(pt_stream *below, pt_bytes head);
+
+#endif

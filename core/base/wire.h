@@ -1,0 +1,139 @@
+/* Protobuf's wire format, read in place:
+ *
+ *     pt_wire wire = pt_wire_over(message);
+ *     for (pt_field field; pt_wire_next(&wire, &field);)
+ *         if (field.tag == PT_TAG(2, PT_WIRE_BYTES)) use(field.bytes);
+ *     if (wire.damaged) fail;
+ */
+#ifndef PT_BASE_WIRE_H
+#define PT_BASE_WIRE_H
+
+#include "core/base/source.h"
+
+typedef enum {
+    PT_WIRE_VARINT = 0,
+    PT_WIRE_FIXED64 = 1,
+    PT_WIRE_BYTES = 2,
+    PT_WIRE_FIXED32 = 5,
+} pt_wire_type;
+
+#define PT_TAG(number, type) ((uint32_t)(number) << 3 | (uint32_t)(type))
+
+typedef struct {
+    const uint8_t *at, *end;
+    bool damaged; /* a field was malformed, or ran past the end */
+} pt_wire;
+
+typedef struct {
+    uint32_t tag;
+    uint64_t value; /* the number; for PT_WIRE_BYTES, the length */
+    pt_bytes bytes; /* empty unless PT_WIRE_BYTES */
+} pt_field;
+
+static inline pt_wire pt_wire_over(pt_bytes message)
+{
+    const uint8_t *at = (const uint8_t *)(message.data ? message.data : "");
+    return (pt_wire){at, at + message.size, false};
+}
+
+static inline bool pt_wire_damage(pt_wire *wire)
+{
+    wire->damaged = true;
+    wire->at = wire->end;
+    return false;
+}
+
+static inline bool pt_wire_varint(pt_wire *wire, uint64_t *value)
+{
+    const uint8_t *at = wire->at;
+    if (__builtin_expect(at < wire->end && *at < 0x80, 1)) {
+        *value = *at;
+        wire->at = at + 1;
+        return true;
+    }
+    uint64_t sum = 0;
+    for (unsigned shift = 0; shift < 70 && at < wire->end; shift += 7) {
+        const uint64_t byte = *at++;
+        sum |= (byte & 0x7F) << shift;
+        if (byte < 0x80) {
+            *value = sum;
+            wire->at = at;
+            return true;
+        }
+    }
+    *value = 0;
+    return pt_wire_damage(wire);
+}
+
+static inline bool pt_wire_fixed(pt_wire *wire, size_t size, uint64_t *value)
+{
+    *value = 0;
+    if ((size_t)(wire->end - wire->at) < size)
+        return pt_wire_damage(wire);
+    for (size_t i = 0; i < size; i++)
+        *value |= (uint64_t)*wire->at++ << 8 * i;
+    return true;
+}
+
+/* Reads a tag and its number or length, but no payload. False at the end and on damage. */
+static inline __attribute__((always_inline)) bool pt_wire_header(pt_wire *wire, pt_field *field)
+{
+    uint64_t tag;
+    if (wire->at == wire->end || !pt_wire_varint(wire, &tag))
+        return false;
+    if (tag < PT_TAG(1, 0) || tag > UINT32_MAX)
+        return pt_wire_damage(wire);
+    field->tag = (uint32_t)tag;
+    field->bytes = (pt_bytes){"", 0};
+    const uint64_t type = tag & 7;
+    if (type == PT_WIRE_VARINT || type == PT_WIRE_BYTES)
+        return pt_wire_varint(wire, &field->value);
+    if (type == PT_WIRE_FIXED64 || type == PT_WIRE_FIXED32)
+        return pt_wire_fixed(wire, type == PT_WIRE_FIXED64 ? 8 : 4, &field->value);
+    return pt_wire_damage(wire);
+}
+
+/* Reads a whole field. False at the end and on damage. */
+static inline __attribute__((always_inline)) bool pt_wire_next(pt_wire *wire, pt_field *field)
+{
+    if (!pt_wire_header(wire, field))
+        return false;
+    if ((field->tag & 7) == PT_WIRE_BYTES) {
+        if (field->value > (uint64_t)(wire->end - wire->at))
+            return pt_wire_damage(wire);
+        field->bytes = (pt_bytes){(const char *)wire->at, (size_t)field->value};
+        wire->at += field->value;
+    }
+    return true;
+}
+
+/* The first field with `tag`. False if there is none before the end or any damage. */
+bool pt_wire_find(pt_bytes message, uint32_t tag, pt_field *field);
+
+/* A message too large to hold, read field by field from a source. */
+typedef struct {
+    pt_source *source;
+    uint64_t end;         /* the offset where it ends; UINT64_MAX for "with the input" */
+    uint64_t field_start; /* of the current field, for messages */
+    uint64_t field_end;
+    pt_error *err;
+    bool failed; /* `err` names the cause and the byte */
+} pt_wire_stream;
+
+/* The message that is the rest of `source`. */
+pt_wire_stream pt_wire_stream_open(pt_source *source, pt_error *err);
+
+/* Moves to the next field, skipping whatever is unread of the current one, and reads its header.
+ * False at the end and on failure, so check `failed` after the loop. */
+bool pt_wire_stream_next(pt_wire_stream *stream, pt_field *field);
+
+/* Fills field->bytes with the current payload, valid until the source is next used. */
+bool pt_wire_stream_load(pt_wire_stream *stream, pt_field *field);
+
+/* The current payload as a message of its own. Check the inner stream's `failed` too. */
+pt_wire_stream pt_wire_stream_enter(const pt_wire_stream *stream);
+
+/* Fails with "damaged WHAT at byte N", for a payload that turned out malformed. */
+bool pt_wire_stream_damage(pt_wire_stream *stream, const char *what);
+
+#endif
