@@ -1,0 +1,48 @@
+/* A node's self cost: step by step, or combined over a choice of steps and ranks. */
+#ifndef PT_MODEL_CELLS_H
+#define PT_MODEL_CELLS_H
+
+#include "core/model/profile.h"
+
+typedef enum {
+    /* In a graph each node is averaged over the steps it ran in and rounded down, as tfprof
+     * does; in a trace, over all whole steps and rounded to the nearest. */
+    PT_STEPS_MEAN,
+    PT_STEPS_SUM,
+    PT_STEPS_ONE,
+} pt_steps_mode;
+
+enum { PT_ALL_RANKS = -1 };
+
+typedef struct {
+    pt_steps_mode mode;
+    int64_t step; /* its number, for PT_STEPS_ONE */
+    int32_t rank; /* an index into the profile's ranks, or PT_ALL_RANKS */
+} pt_selection;
+
+/* All ranks; the mean for a graph, else the sum. */
+pt_selection pt_selection_default(const pt_profile *profile);
+
+/* Each fails with PT_BAD_USAGE and lists what there is. */
+bool pt_select_step(const pt_profile *profile, int64_t number, pt_selection *selection,
+                    pt_error *err);
+bool pt_select_rank(const pt_profile *profile, int64_t number, pt_selection *selection,
+                    pt_error *err);
+
+/* The node's own values over the selected steps; the selection's rank is the caller's business.
+ * Over several steps, at_peak is that of the step with the highest mark. */
+void pt_node_values(const pt_profile *profile, pt_node_id node, pt_selection selection,
+                    bool with_static, pt_values *values);
+
+/* Walks one node's cells: static first, then outside, then the steps in order, each once. */
+typedef struct {
+    const uint8_t *at, *end;
+    int64_t step;
+    bool partial;
+    pt_values values;
+} pt_cell_cursor;
+
+void pt_cells_begin(const pt_profile *profile, pt_node_id node, pt_cell_cursor *cursor);
+bool pt_cells_next(pt_cell_cursor *cursor);
+
+#endif

@@ -1,0 +1,28 @@
+/* Replays allocations and frees to find who holds the memory at each high-water mark. */
+#ifndef PT_MODEL_MEMORY_H
+#define PT_MODEL_MEMORY_H
+
+#include "core/model/builder.h"
+
+typedef struct {
+    int64_t at_ns;
+    int64_t bytes;    /* negative for a free */
+    uint64_t address; /* 0 if not known: then a free is taken from `node` */
+    int64_t step;
+    pt_node_id node; /* who allocated; with an address, a free needs none */
+    pt_str allocator;
+} pt_allocation;
+
+/* What an allocator held before its first event. */
+typedef struct {
+    pt_str allocator;
+    int64_t bytes;
+} pt_memory_baseline;
+
+/* Adds at_peak cells and a pt_peak for each allocator and step in `events`, which may be in any
+ * order; those at one instant keep theirs. What one call allocates stays live across its steps.
+ * A free of something never allocated in it comes out of the baseline, which grows to cover it. */
+bool pt_replay_memory(pt_builder *builder, const pt_allocation *events, size_t count,
+                      const pt_memory_baseline *baselines, size_t baseline_count, pt_error *err);
+
+#endif

@@ -1,0 +1,66 @@
+/* What can be measured. Every profile has the built-in metrics, with or without data; a pprof
+ * or folded input adds its own after them. */
+#ifndef PT_MODEL_METRIC_H
+#define PT_MODEL_METRIC_H
+
+#include "core/base/number.h"
+
+typedef enum {
+    PT_TIME, /* PT_CPU_TIME + PT_ACCEL_TIME, which readers need not give */
+    PT_CPU_TIME,
+    PT_ACCEL_TIME,
+    PT_BYTES,
+    PT_PEAK_BYTES,
+    PT_RESIDUAL_BYTES,
+    PT_OUTPUT_BYTES,
+    PT_AT_PEAK,
+    PT_PARAMS,
+    PT_FLOPS,
+    PT_CALLS,
+    PT_BUILTIN_METRICS,
+    PT_MAX_METRICS = 32,
+} pt_metric;
+
+typedef uint32_t pt_metric_set;
+#define PT_METRIC_BIT(metric) ((pt_metric_set)1 << (metric))
+
+/* Removes and returns the lowest metric of a non-empty set. */
+static inline pt_metric pt_metric_take(pt_metric_set *set)
+{
+    const pt_metric lowest = (pt_metric)__builtin_ctz(*set);
+    *set &= *set - 1;
+    return lowest;
+}
+
+typedef enum { PT_UNIT_COUNT, PT_UNIT_NANOSECONDS, PT_UNIT_BYTES } pt_unit;
+
+typedef struct {
+    const char *name;
+    const char *unit_name; /* "nanoseconds", "bytes", "count", or a pprof file's own word */
+    const char *meaning;   /* a few words for the pane */
+    pt_unit unit;
+} pt_metric_info;
+
+extern const pt_metric_info pt_builtin_metrics[PT_BUILTIN_METRICS];
+
+/* A value for some of the metrics. Start one with `values.known = 0`. */
+typedef struct {
+    pt_metric_set known;
+    int64_t of[PT_MAX_METRICS]; /* meaningful only where `known` says */
+} pt_values;
+
+static inline int64_t pt_values_get(const pt_values *values, pt_metric metric)
+{
+    return values->known & PT_METRIC_BIT(metric) ? values->of[metric] : PT_UNKNOWN;
+}
+
+/* Adding PT_UNKNOWN changes nothing. */
+static inline void pt_values_add(pt_values *values, pt_metric metric, int64_t value)
+{
+    if (value != PT_UNKNOWN) {
+        values->of[metric] = pt_add(pt_values_get(values, metric), value);
+        values->known |= PT_METRIC_BIT(metric);
+    }
+}
+
+#endif

@@ -1,0 +1,56 @@
+/* What each format provides. A new one is a file that defines a pt_reader, and a line in
+ * detect.c. */
+#ifndef PT_READ_READER_H
+#define PT_READ_READER_H
+
+#include "core/base/source.h"
+#include "core/model/builder.h"
+
+/* Only files of one family join into a profile. */
+typedef enum {
+    PT_FAMILY_TENSORFLOW, /* parts of one run, read together */
+    PT_FAMILY_TRACE,      /* one file for each rank */
+    PT_FAMILY_SAMPLES,    /* pprof, folded stacks */
+} pt_family;
+
+typedef enum { PT_MATCH_NO, PT_MATCH_MAYBE, PT_MATCH_SURE } pt_match;
+
+/* The start of an input, inflated: at least PT_HEAD_SIZE bytes unless it is whole. */
+enum { PT_HEAD_SIZE = 64 * 1024 };
+typedef struct {
+    pt_bytes bytes;
+    bool is_whole;
+} pt_head;
+
+typedef struct {
+    const char *name;
+    const char *summary; /* for --help and `info` */
+    pt_family family;
+    pt_match (*sniff)(pt_head head);
+
+    /* Reads a whole file into an empty builder. Messages need not name the file. NULL for
+     * PT_FAMILY_TENSORFLOW, whose files go to pt_read_tensorflow together. */
+    bool (*read)(pt_builder *into, pt_source *source, pt_error *err);
+
+    /* Optional: the rank that a file declares, found cheaply; it may consume `source`. */
+    bool (*peek_rank)(pt_source *source, int64_t *rank);
+} pt_reader;
+
+/* One thing to read. */
+typedef struct {
+    const char *path; /* a file, or "-"; with `bytes`, only a name for messages */
+    pt_bytes bytes;   /* the contents, unless `data` is NULL */
+    bool has_step;    /* for a RunMetadata: its step. Otherwise its file name says */
+    int64_t step;
+    const pt_reader *reader; /* NULL to find it by content */
+} pt_input;
+
+/* Opens an input and knows it by content, consuming nothing. NULL, with a message that names the
+ * input, if it is missing, empty, of no known kind or of a kind that we do not read. */
+pt_source *pt_input_open(const pt_input *input, const pt_reader **reader, pt_error *err);
+
+/* Every reader, for --help. */
+extern const pt_reader *const pt_readers[];
+extern const size_t pt_reader_count;
+
+#endif
