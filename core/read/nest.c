@@ -1,0 +1,103 @@
+#include "core/read/nest.h"
+
+#include "core/base/number.h"
+#include "core/base/sort.h"
+
+static int compare_spans(const void *context, uint32_t a, uint32_t b)
+{
+    const pt_span *spans = context;
+    const int by_start = pt_order(spans[a].start, spans[b].start);
+    return by_start ? by_start : pt_order(spans[b].end, spans[a].end);
+}
+
+static bool is_sorted(const pt_span *spans, size_t count)
+{
+    for (uint32_t i = 1; i < count; i++)
+        if (compare_spans(spans, i - 1, i) > 0)
+            return false;
+    return true;
+}
+
+/* Follows each cycle of the permutation, so that no second copy of the spans is needed. */
+static void rearrange(pt_span *spans, uint32_t *order, size_t count)
+{
+    for (uint32_t first = 0; first < count; first++) {
+        const pt_span displaced = spans[first];
+        uint32_t at = first;
+        for (uint32_t from; (from = order[at]) != first; at = from) {
+            spans[at] = spans[from];
+            order[at] = at;
+        }
+        spans[at] = displaced;
+        order[at] = at;
+    }
+}
+
+static bool sort_spans(pt_span *spans, size_t count)
+{
+    if (is_sorted(spans, count))
+        return true;
+    uint32_t *order = pt_zeroed(count, sizeof *order);
+    if (!order)
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = i;
+    const bool sorted = pt_sort_ids(order, count, compare_spans, spans);
+    if (sorted)
+        rearrange(spans, order, count);
+    free(order);
+    return sorted;
+}
+
+bool pt_nest(pt_span *spans, size_t count, uint64_t *overlaps)
+{
+    if (!sort_spans(spans, count))
+        return false;
+    uint32_t top = PT_NO_SPAN;
+    for (uint32_t i = 0; i < count; top = i++) {
+        pt_span *span = &spans[i];
+        bool overlapped = false;
+        while (top != PT_NO_SPAN && (span->start >= spans[top].end || span->end > spans[top].end)) {
+            overlapped |= span->start < spans[top].end;
+            top = spans[top].parent;
+        }
+        span->parent = top;
+        *overlaps += overlapped;
+    }
+    return true;
+}
+
+int64_t *pt_self_times(const pt_span *spans, size_t count, int64_t unit)
+{
+    int64_t *self = pt_zeroed(count, sizeof *self);
+    for (size_t i = 0; self && i < count; i++) {
+        const int64_t length = pt_subtract(spans[i].end, spans[i].start);
+        self[i] = unit == 1 ? length : length / unit;
+        if (spans[i].parent != PT_NO_SPAN)
+            self[spans[i].parent] = pt_max(self[spans[i].parent] - self[i], 0);
+    }
+    return self;
+}
+
+bool pt_sweep_around(pt_sweep *sweep, int64_t start, int64_t end, uint32_t *innermost)
+{
+    const pt_span *spans = sweep->spans;
+    pt_ids *chain = &sweep->chain;
+    for (; sweep->passed < sweep->count && spans[sweep->passed].start <= start; sweep->passed++) {
+        while (chain->count && PT_LAST(*chain) != spans[sweep->passed].parent)
+            chain->count--;
+        if (!PT_PUSH(*chain, (uint32_t)sweep->passed))
+            return false;
+    }
+    /* Ends never grow along the chain, so the spans that reach `end` are its first ones. */
+    size_t reaching = 0;
+    for (size_t beyond = chain->count; reaching < beyond;) {
+        const size_t middle = reaching + (beyond - reaching) / 2;
+        if (spans[chain->items[middle]].end >= end)
+            reaching = middle + 1;
+        else
+            beyond = middle;
+    }
+    *innermost = reaching ? chain->items[reaching - 1] : PT_NO_SPAN;
+    return true;
+}

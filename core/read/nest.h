@@ -1,0 +1,38 @@
+/* The events of one thread, nested by their times alone. */
+#ifndef PT_READ_NEST_H
+#define PT_READ_NEST_H
+
+#include "core/base/array.h"
+
+#define PT_NO_SPAN UINT32_MAX
+
+typedef struct {
+    int64_t start, end; /* in any one unit; start <= end, and neither is PT_UNKNOWN */
+    uint32_t item;      /* the reader's own */
+    uint32_t parent;    /* set by pt_nest: an earlier index, or PT_NO_SPAN */
+} pt_span;
+
+typedef PT_ARRAY(pt_span) pt_spans;
+
+/* Sorts by start, then longest first, then present order, which puts every span after its parent
+ * and straight before its descendants. Spans that overlap in part become siblings, and are added
+ * to `*overlaps`; one of no length has no children. False when memory runs out. */
+bool pt_nest(pt_span *spans, size_t count, uint64_t *overlaps);
+
+/* Each nested span's length less its children's, but not below 0. Lengths are first cut down to
+ * whole `unit`s (1000 makes nanoseconds of picoseconds). The caller frees the array, which is NULL
+ * when memory runs out. */
+int64_t *pt_self_times(const pt_span *spans, size_t count, int64_t unit);
+
+/* Moves forward through nested spans. Start one with `spans` and `count`; free `chain.items`. */
+typedef struct {
+    const pt_span *spans;
+    size_t count, passed;
+    pt_ids chain; /* the last span passed, after its ancestors */
+} pt_sweep;
+
+/* The innermost span that holds start..end, or PT_NO_SPAN, among the last to begin by `start` and
+ * its ancestors. `start` must not fall from one call to the next. False when memory runs out. */
+bool pt_sweep_around(pt_sweep *sweep, int64_t start, int64_t end, uint32_t *innermost);
+
+#endif
