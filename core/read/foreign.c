@@ -1,0 +1,143 @@
+#include "core/read/foreign.h"
+
+#include "core/base/wire.h"
+
+enum {
+    TAR_MAGIC_AT = 257,
+    PERFETTO_PACKET = PT_TAG(1, PT_WIRE_BYTES),
+    PACKET_SEQUENCE_ID = PT_TAG(10, PT_WIRE_VARINT),
+    PACKET_TRUSTED_UID = PT_TAG(3, PT_WIRE_VARINT),
+    PACKET_TIMESTAMP = PT_TAG(8, PT_WIRE_VARINT),
+};
+
+/* `#` stands for a digit. */
+static const char shard_ending[] = ".data-#####-of-#####";
+
+bool pt_shard_prefix(pt_bytes path, pt_bytes *prefix)
+{
+    const size_t size = sizeof shard_ending - 1;
+    if (path.size < size)
+        return false;
+    *prefix = (pt_bytes){path.data, path.size - size};
+    for (size_t i = 0; i < size; i++) {
+        const char c = path.data[prefix->size + i];
+        if (shard_ending[i] == '#' ? c < '0' || c > '9' : c != shard_ending[i])
+            return false;
+    }
+    return true;
+}
+
+static bool is_tar(pt_bytes head)
+{
+    return head.size > TAR_MAGIC_AT && pt_bytes_starts(pt_bytes_after(head, TAR_MAGIC_AT), "ustar");
+}
+
+static bool is_bzip2(pt_bytes head)
+{
+    return head.size > 4 && pt_bytes_starts(head, "BZh") &&
+           pt_bytes_starts(pt_bytes_after(head, 4), "1AY&SY");
+}
+
+static bool is_pickle(pt_bytes head)
+{
+    return head.size > 2 && head.data[0] == '\x80' && head.data[1] >= 2 && head.data[1] <= 5;
+}
+
+/* The words 0, 3, 0, of 64 bits or of 32. */
+static bool is_gperftools(pt_bytes head)
+{
+    static const char wide[24] = {[8] = 3}, narrow[12] = {[4] = 3};
+    return head.size >= sizeof wide && (memcmp(head.data, wide, sizeof wide) == 0 ||
+                                        memcmp(head.data, narrow, sizeof narrow) == 0);
+}
+
+static bool is_json_with(pt_bytes head, const char *key)
+{
+    return pt_bytes_starts(pt_bytes_trim(head), "{") && pt_bytes_find(head, "\"nodes\"") &&
+           pt_bytes_find(head, key);
+}
+
+static bool is_cpuprofile(pt_bytes head)
+{
+    return is_json_with(head, "\"callFrame\"");
+}
+
+static bool is_execution_trace(pt_bytes head)
+{
+    return is_json_with(head, "\"schema\"") || is_json_with(head, "\"ctrl_deps\"");
+}
+
+/* Nothing but packets, one of which has a packet's bookkeeping. */
+static bool is_perfetto(pt_bytes head)
+{
+    bool has_bookkeeping = false;
+    pt_wire wire = pt_wire_over(head);
+    for (pt_field packet, field; pt_wire_next(&wire, &packet);) {
+        if (packet.tag != PERFETTO_PACKET)
+            return false;
+        has_bookkeeping |= pt_wire_find(packet.bytes, PACKET_SEQUENCE_ID, &field) ||
+                           pt_wire_find(packet.bytes, PACKET_TRUSTED_UID, &field) ||
+                           pt_wire_find(packet.bytes, PACKET_TIMESTAMP, &field);
+    }
+    return has_bookkeeping;
+}
+
+#define NOT_READ(what, advice) what ", which proftree does not read; " advice
+
+/* A zip or a pickle in a training folder is nearly always a model's weights, so not `is_meant`. */
+static const struct {
+    const char *magic;
+    bool (*test)(pt_bytes head);
+    pt_foreign kind;
+} kinds[] = {
+    {"PK\3\4", NULL, {"a zip archive; unpack it with `unzip FILE`, then open the result", false}},
+    {NULL, is_tar, {"a tar archive; unpack it with `tar -xf FILE`, then open the result", true}},
+    {"\x28\xB5\x2F\xFD", NULL, {"compressed with zstd; unpack it with `zstd -d FILE`", true}},
+    {"\xFD\x37zXZ", NULL, {"compressed with xz; unpack it with `xz -dk FILE`", true}},
+    {NULL, is_bzip2, {"compressed with bzip2; unpack it with `bzip2 -dk FILE`", true}},
+    {"\x04\x22\x4D\x18", NULL, {"compressed with lz4; unpack it with `lz4 -d FILE`", true}},
+    {"\x1F\x8B", NULL, {"gzipped three times or more; unpack it with `gzip -d FILE`", true}},
+    {"version https://git-lfs.",
+     NULL,
+     {"a Git LFS pointer, not the file itself; fetch that with `git lfs pull`", true}},
+    {"NVIDIA Tegra Profiler Report",
+     NULL,
+     {NOT_READ("an Nsight Systems report (.nsys-rep)", "open it with `nsys stats FILE`"), true}},
+    {"heap profile:",
+     NULL,
+     {NOT_READ("a text heap profile", "convert it with `pprof -proto PROGRAM FILE`"), true}},
+    {NULL,
+     is_gperftools,
+     {NOT_READ("a gperftools CPU profile", "convert it with `pprof -proto PROGRAM FILE`"), true}},
+    {NULL,
+     is_pickle,
+     {NOT_READ("a Python pickle, such as a PyTorch memory snapshot",
+               "record a trace with torch.profiler and profile_memory=True"),
+      false}},
+    {NULL,
+     is_cpuprofile,
+     {NOT_READ("a V8 .cpuprofile", "open it in Chrome's DevTools, or convert it to folded stacks"),
+      true}},
+    {NULL,
+     is_execution_trace,
+     {NOT_READ("a PyTorch execution trace", "it has no times: record with export_chrome_trace()"),
+      true}},
+    {NULL,
+     is_perfetto,
+     {NOT_READ("a Perfetto protobuf trace", "convert it with `traceconv json FILE trace.json`"),
+      true}},
+};
+
+const pt_foreign *pt_foreign_kind(pt_bytes path, pt_head head)
+{
+    static const pt_foreign shard = {"a checkpoint's data shard; open the .index file beside it",
+                                     false};
+    pt_bytes prefix;
+    if (pt_shard_prefix(path, &prefix))
+        return &shard;
+    for (size_t i = 0; i < PT_COUNT(kinds); i++)
+        if (kinds[i].magic ? pt_bytes_starts(head.bytes, kinds[i].magic)
+                           : kinds[i].test(head.bytes))
+            return &kinds[i].kind;
+    return NULL;
+}
