@@ -1,9 +1,8 @@
 #include "core/read/detect.h"
 
+#include "core/read/chrome/chrome.h"
 #include "core/read/foreign.h"
 #include "core/read/tensorflow/tensorflow.h"
-
-extern const pt_reader pt_reader_trace_events;
 
 /* The surest match wins; a tie goes to the earlier line. */
 const pt_reader *const pt_readers[] = {
@@ -55,7 +54,7 @@ static bool identify(pt_source *source, pt_bytes path, pt_verdict *verdict, pt_e
     }
     if (!pt_source_check(source, false, err))
         return false;
-    verdict->is_unknown = true;
+    *verdict = (pt_verdict){.is_unknown = true};
     if (head.bytes.size == 0)
         return fail_empty(path, err);
     return pt_fail(err, PT_BAD_INPUT,
@@ -64,7 +63,7 @@ static bool identify(pt_source *source, pt_bytes path, pt_verdict *verdict, pt_e
 
 pt_source *pt_detect(const pt_input *input, pt_verdict *verdict, pt_error *err)
 {
-    *verdict = (pt_verdict){.reader = input->reader, .match = PT_MATCH_SURE};
+    *verdict = (pt_verdict){.reader = input->reader, .match = PT_MATCH_SURE, .is_meant = true};
     pt_source *source = input->bytes.data ? pt_source_from_bytes(input->bytes, err)
                                           : pt_source_open(input->path, err);
     if (!source || input->reader || identify(source, pt_bytes_of(input->path), verdict, err))

@@ -1,0 +1,197 @@
+/* Chooses which of the TensorFlow files in one folder make its run. */
+#include "core/read/runs_search.h"
+
+#include "core/base/wire.h"
+#include "core/read/tensorflow/tensorflow.h"
+
+enum {
+    EVENTS_PEEK_BYTES = 16 << 20,
+    RECORD_HEADER = 12,
+    RECORD_FOOTER = 4,
+    EVENT_START = 64, /* enough for the time, the step and the tag of what follows them */
+    EVENT_GRAPH = PT_TAG(4, PT_WIRE_BYTES),
+    EVENT_SUMMARY = PT_TAG(5, PT_WIRE_BYTES),
+    EVENT_RUN_METADATA = PT_TAG(8, PT_WIRE_BYTES),
+    EVENT_META_GRAPH = PT_TAG(9, PT_WIRE_BYTES),
+};
+
+typedef enum { HOLDS_NOTHING, HOLDS_GRAPH, HOLDS_RUN_DATA } holding;
+
+typedef struct {
+    pt_found_list chosen;
+    const pt_found *meta_graph, *checkpoint, *profile; /* the last of each by name */
+    bool has_graph, has_steps, has_saved_model;
+    holding events;
+} selection;
+
+/* What follows `separator` and its digits, or `text` itself if it does not start so. */
+static const char *after_number(const char *text, char separator)
+{
+    const size_t size = *text == separator ? strspn(text + 1, "0123456789") : 0;
+    return size ? text + 1 + size : text;
+}
+
+static bool is_numbered(const char *name, const char *stem)
+{
+    if (!pt_bytes_starts(pt_bytes_of(name), stem))
+        return false;
+    const char *rest = after_number(after_number(name + strlen(stem), '_'), '.');
+    return !*rest || strcmp(rest, ".gz") == 0 || pt_bytes_starts(pt_bytes_of(rest), ".pb");
+}
+
+bool pt_is_step_file_name(const char *name)
+{
+    return is_numbered(name, "run_metadata") || is_numbered(name, "run_meta");
+}
+
+static bool is_profile_dump(const pt_found *file)
+{
+    return file->reader == &pt_reader_profile_proto && is_numbered(file->name, "profile") &&
+           file->name[strlen("profile")] == '_';
+}
+
+static holding event_holding(pt_source *source, uint64_t size)
+{
+    pt_source_need(source, size < EVENTS_PEEK_BYTES ? (size_t)size : EVENT_START);
+    const pt_bytes window = pt_source_window(source);
+    const pt_bytes event = {window.data, size < window.size ? (size_t)size : window.size};
+    pt_wire wire = pt_wire_over(event);
+    for (pt_field field; pt_wire_header(&wire, &field);) {
+        if (field.tag == EVENT_RUN_METADATA)
+            return HOLDS_RUN_DATA;
+        if (field.tag == EVENT_GRAPH || field.tag == EVENT_META_GRAPH ||
+            (field.tag == EVENT_SUMMARY && pt_bytes_find(event, "graph_run_metadata")))
+            return HOLDS_GRAPH;
+        if ((field.tag & 7) == PT_WIRE_BYTES)
+            break;
+    }
+    return HOLDS_NOTHING;
+}
+
+/* Most event files hold only scalars and images, and can be huge. A graph comes early. */
+static bool peek_events(pt_search *search, const pt_found *file, holding *most)
+{
+    pt_error failure = {0};
+    pt_source *source = pt_source_open(file->path, &failure);
+    *most = HOLDS_NOTHING;
+    while (source && *most != HOLDS_RUN_DATA && pt_source_offset(source) < EVENTS_PEEK_BYTES &&
+           pt_source_need(source, RECORD_HEADER)) {
+        pt_wire header = pt_wire_over(pt_source_window(source));
+        uint64_t size;
+        pt_wire_fixed(&header, sizeof size, &size);
+        source->at += RECORD_HEADER;
+        const holding held = event_holding(source, size);
+        *most = held > *most ? held : *most;
+        if (size >= EVENTS_PEEK_BYTES || !pt_source_skip(source, size + RECORD_FOOTER))
+            break;
+    }
+    if (source)
+        pt_source_check(source, true, &failure);
+    pt_source_close(source);
+    return pt_search_survives(search, &failure);
+}
+
+static bool choose(pt_search *search, selection *run, const pt_found *file)
+{
+    return !file || PT_PUSH(run->chosen, *file) || pt_fail_memory(search->err);
+}
+
+static bool consider_events(pt_search *search, selection *run, const pt_found *file)
+{
+    holding held;
+    if (!peek_events(search, file, &held))
+        return false;
+    run->events = held > run->events ? held : run->events;
+    if (held != HOLDS_NOTHING)
+        return choose(search, run, file);
+    if (!search->first_named.path)
+        search->first_named = (pt_skipped){
+            file->path, "an event file that starts with no graph or run data; to profile, "
+                        "record with tf.profiler or the TensorBoard callback's profile_batch"};
+    return pt_search_skip(search, file->path, NULL);
+}
+
+static bool supersede(pt_search *search, const pt_found **latest, const pt_found *file)
+{
+    const pt_found *earlier = *latest;
+    *latest = file;
+    return !earlier || pt_search_skip(search, earlier->path, NULL);
+}
+
+static bool consider(pt_search *search, selection *run, const pt_found *file)
+{
+    const pt_reader *reader = file->reader;
+    if (reader == &pt_reader_events)
+        return consider_events(search, run, file);
+    if (reader == &pt_reader_meta_graph)
+        return supersede(search, &run->meta_graph, file);
+    if (reader == &pt_reader_checkpoint_index)
+        return supersede(search, &run->checkpoint, file);
+    if (is_profile_dump(file))
+        return supersede(search, &run->profile, file);
+    /* The pointer often names a path on the machine that wrote it; the index is at hand. */
+    if (reader == &pt_reader_checkpoint_pointer || reader == &pt_reader_profile_proto)
+        return true;
+    run->has_saved_model |= reader == &pt_reader_saved_model;
+    run->has_graph |= reader == &pt_reader_saved_model || reader == &pt_reader_graph_def;
+    run->has_steps |= reader == &pt_reader_run_metadata || !reader;
+    return choose(search, run, file);
+}
+
+static bool choose_variables(pt_search *search, selection *run, const char *folder)
+{
+    const pt_bytes name = pt_bytes_of(folder);
+    const char *path =
+        pt_search_join(search, name, pt_bytes_ends(name, "/") ? "variables" : "/variables");
+    pt_found_list files = {0};
+    bool ok = path && pt_search_files(search, path, &files);
+    for (size_t i = 0; ok && i < files.count; i++) {
+        if (files.items[i].reader != &pt_reader_checkpoint_index) {
+            ok = pt_search_skip(search, files.items[i].path, NULL);
+        } else {
+            ok = supersede(search, &run->checkpoint, NULL) && choose(search, run, &files.items[i]);
+        }
+    }
+    free(files.items);
+    return ok;
+}
+
+static pt_claim claim_of(const selection *run)
+{
+    const bool has_graph = run->has_graph || run->meta_graph;
+    const bool has_times = run->has_steps || run->events == HOLDS_RUN_DATA;
+    if (run->profile)
+        return has_graph && has_times ? PT_CLAIM_FULL : PT_CLAIM_FALLBACK;
+    if (has_graph || has_times)
+        return PT_CLAIM_FULL;
+    return run->events == HOLDS_GRAPH ? PT_CLAIM_SIDE : PT_CLAIM_FALLBACK;
+}
+
+/* A ProfileProto is complete in itself. Beside another run, one that no dump named is an export. */
+static bool add_profiles(pt_search *search, const char *folder, const pt_found_list *files,
+                         const selection *run)
+{
+    const bool has_other = run->profile || claim_of(run) == PT_CLAIM_FULL;
+    for (size_t i = 0; i < files->count; i++) {
+        const pt_found *file = &files->items[i];
+        if (file->reader == &pt_reader_profile_proto && !is_profile_dump(file) &&
+            !pt_search_add(search, folder, file, 1, has_other ? PT_CLAIM_EXPORT : PT_CLAIM_FULL))
+            return false;
+    }
+    return !run->profile || pt_search_add(search, folder, run->profile, 1, PT_CLAIM_FULL);
+}
+
+bool pt_group_tensorflow(pt_search *search, const char *folder, const pt_found_list *files)
+{
+    selection run = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < files->count; i++)
+        ok = consider(search, &run, &files->items[i]);
+    ok = ok && (!run.has_saved_model || choose_variables(search, &run, folder)) &&
+         choose(search, &run, run.meta_graph) && choose(search, &run, run.checkpoint) &&
+         add_profiles(search, folder, files, &run) &&
+         (run.chosen.count == 0 ||
+          pt_search_add(search, folder, run.chosen.items, run.chosen.count, claim_of(&run)));
+    free(run.chosen.items);
+    return ok;
+}
