@@ -1,5 +1,12 @@
 #include "core/base/bytes.h"
 
+int pt_bytes_compare(pt_bytes a, pt_bytes b)
+{
+    const size_t shared = a.size < b.size ? a.size : b.size;
+    const int order = shared ? memcmp(a.data, b.data, shared) : 0;
+    return order ? order : (a.size > b.size) - (a.size < b.size);
+}
+
 const char *pt_bytes_find(pt_bytes bytes, const char *needle)
 {
     const size_t size = strlen(needle);

@@ -51,6 +51,9 @@ static inline bool pt_bytes_ends(pt_bytes bytes, const char *suffix)
     return bytes.size >= size && pt_bytes_is(pt_bytes_after(bytes, bytes.size - size), suffix);
 }
 
+/* Negative, 0 or positive, as strcmp is. */
+int pt_bytes_compare(pt_bytes a, pt_bytes b);
+
 /* The first occurrence of the non-empty `needle`, or NULL. */
 const char *pt_bytes_find(pt_bytes bytes, const char *needle);
 

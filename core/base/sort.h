@@ -2,8 +2,8 @@
 #ifndef PT_BASE_SORT_H
 #define PT_BASE_SORT_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "core/base/bytes.h"
+
 #include <stdint.h>
 
 typedef int pt_compare_ids(const void *context, uint32_t a, uint32_t b);
@@ -24,5 +24,10 @@ static inline uint64_t pt_ascending(int64_t value)
 
 /* A radix sort by ascending key, for long lists; it skips the bits that all keys share. */
 bool pt_sort_keyed(pt_keyed *items, size_t count);
+
+typedef pt_bytes pt_name_of(const void *context, uint32_t id);
+
+/* Bytewise, as strcmp orders. Long lists are sorted by radix, eight bytes of name at a time. */
+bool pt_sort_by_name(uint32_t *ids, size_t count, pt_name_of *name_of, const void *context);
 
 #endif

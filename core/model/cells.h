@@ -30,8 +30,9 @@ bool pt_select_rank(const pt_profile *profile, int64_t number, pt_selection *sel
                     pt_error *err);
 
 /* The node's own values over the selected steps; the selection's rank is the caller's business.
- * Over several steps, at_peak is that of the step with the highest mark. */
-void pt_node_values(const pt_profile *profile, pt_node_id node, pt_selection selection,
+ * Over several steps, at_peak is that of the step with the highest mark. Returns whether the node
+ * was seen in any of them, or has static values that count. */
+bool pt_node_values(const pt_profile *profile, pt_node_id node, pt_selection selection,
                     bool with_static, pt_values *values);
 
 /* Walks one node's cells: static first, then outside, then the steps in order, each once. */

@@ -5,6 +5,7 @@
 #include "core/base/buffer.h"
 #include "core/base/strings.h"
 #include "core/model/metric.h"
+#include "core/model/trie.h"
 
 typedef enum {
     PT_VIEW_SCOPE,
@@ -22,13 +23,6 @@ typedef enum {
     PT_KIND_SAMPLES, /* pprof and folded stacks: no times of day, no steps */
     PT_KIND_GRAPH,   /* TensorFlow: uniquely named nodes that exist whether or not they ran */
 } pt_profile_kind;
-
-/* A list of names, as an entry of one trie. 0 is the empty list; a parent's id is the smaller. */
-typedef uint32_t pt_path;
-typedef struct {
-    pt_path parent;
-    pt_str name;
-} pt_path_entry;
 
 #define PT_GRADIENT_SUFFIX " (gradient)"
 
@@ -127,7 +121,8 @@ typedef struct {
     pt_rules rules;     /* always PT_RULES_CORRECT unless PT_KIND_GRAPH */
     const char *format; /* static text, such as "PyTorch trace" */
     pt_strings strings;
-    PT_ARRAY(pt_path_entry) paths;
+    pt_str root_name, unattributed_name; /* for the rows that views make up */
+    pt_path_list paths;
     PT_ARRAY(pt_node) nodes;
     PT_ARRAY(pt_frame) frames;
     pt_ids frame_of_name; /* by pt_str: index + 1 */

@@ -1,0 +1,304 @@
+#include "core/base/limits.h"
+#include "core/model/builder_state.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+bool pt_builder_require(pt_builder *builder, bool allocated)
+{
+    if (!allocated && !pt_builder_failed(builder))
+        pt_fail_memory(&builder->error);
+    return allocated;
+}
+
+pt_builder *pt_builder_new(const pt_build_options *options, pt_error *err)
+{
+    pt_builder *builder = calloc(1, sizeof *builder);
+    pt_profile *profile = builder ? builder->profile = calloc(1, sizeof *profile) : NULL;
+    /* The spare node keeps id 0 readable after a failure. */
+    if (!profile || !pt_trie_start(&builder->trie, &profile->paths, 0) ||
+        !PT_RESERVE(profile->nodes, 1) ||
+        !PT_PUSH(profile->ranks, (pt_rank){.peak_step = PT_STEP_OUTSIDE})) {
+        pt_builder_free(builder);
+        pt_fail_memory(err);
+        return NULL;
+    }
+    profile->nodes.items[0] = (pt_node){0};
+    builder->options = *options;
+    profile->format = "profile";
+    profile->executions_kept = options->keep_executions;
+    memcpy(profile->metrics, pt_builtin_metrics, sizeof pt_builtin_metrics);
+    profile->metric_count = PT_BUILTIN_METRICS;
+    return builder;
+}
+
+void pt_builder_free(pt_builder *builder)
+{
+    if (!builder)
+        return;
+    pt_profile_free(builder->profile);
+    pt_trie_free(&builder->trie);
+    pt_index_free(&builder->node_index);
+    for (size_t i = 0; i < PT_COUNT(builder->lane_of_names); i++)
+        pt_map_free(&builder->lane_of_names[i]);
+    pt_map_free(&builder->warning_of_text);
+    for (size_t i = 0; i < builder->logs.count; i++)
+        pt_buffer_free(&builder->logs.items[i].records);
+    free(builder->logs.items);
+    pt_map_free(&builder->log_of_step);
+    free(builder);
+}
+
+bool pt_builder_check(const pt_builder *builder, pt_error *err)
+{
+    if (pt_builder_failed(builder))
+        *err = builder->error;
+    else if (builder->profile->strings.failed)
+        return pt_fail_memory(err);
+    return !pt_builder_failed(builder);
+}
+
+const pt_build_options *pt_builder_options(const pt_builder *builder)
+{
+    return &builder->options;
+}
+
+pt_profile *pt_builder_profile(pt_builder *builder)
+{
+    return builder->profile;
+}
+
+pt_str pt_builder_string(pt_builder *builder, pt_bytes bytes)
+{
+    if (pt_builder_failed(builder))
+        return 0;
+    if (bytes.size > PT_MAX_NAME_BYTES) {
+        pt_fail(&builder->error, PT_BAD_INPUT,
+                "a name of %zu bytes is over the limit of %d; the file is damaged or is no profile",
+                bytes.size, PT_MAX_NAME_BYTES);
+        return 0;
+    }
+    const pt_str id = pt_intern(&builder->profile->strings, bytes);
+    pt_builder_require(builder, !builder->profile->strings.failed);
+    return id;
+}
+
+pt_path pt_builder_path(pt_builder *builder, pt_path parent, pt_str name)
+{
+    if (pt_builder_failed(builder))
+        return 0;
+    const pt_path path = pt_trie_child(&builder->trie, &builder->profile->paths, parent, name);
+    if (path == 0)
+        pt_builder_require(builder, false);
+    return path;
+}
+
+void pt_builder_frame(pt_builder *builder, pt_str name, pt_frame frame)
+{
+    pt_profile *profile = builder->profile;
+    if (pt_profile_frame(profile, name))
+        return;
+    if (pt_builder_require(builder, pt_ids_extend(&profile->frame_of_name, (size_t)name + 1) &&
+                                        PT_PUSH(profile->frames, frame)))
+        profile->frame_of_name.items[name] = (uint32_t)profile->frames.count;
+}
+
+pt_node_id pt_builder_new_node(pt_builder *builder, const pt_node *node)
+{
+    pt_profile *profile = builder->profile;
+    if (profile->nodes.count >= PT_MAX_NODES && !pt_builder_failed(builder))
+        pt_fail(&builder->error, PT_BAD_INPUT,
+                "more than %d distinct operations; record a shorter profile", PT_MAX_NODES);
+    const pt_node copy = *node; /* it may lie in the array that is about to move */
+    if (pt_builder_failed(builder) || !pt_builder_require(builder, PT_PUSH(profile->nodes, copy)))
+        return 0;
+    return (pt_node_id)profile->nodes.count - 1;
+}
+
+static pt_bytes identity_of(const pt_node *node)
+{
+    _Static_assert(offsetof(pt_node, shapes) == 10 * sizeof(uint32_t), "no padding");
+    return (pt_bytes){(const char *)node, offsetof(pt_node, shapes)};
+}
+
+pt_node_id pt_builder_node(pt_builder *builder, const pt_node *node)
+{
+    pt_index *index = &builder->node_index;
+    if (pt_builder_failed(builder) || !pt_builder_require(builder, pt_index_reserve(index)))
+        return 0;
+    pt_probe probe = pt_index_probe(index, pt_hash_bytes(index->key, identity_of(node)));
+    for (uint32_t id; (id = pt_index_next(index, &probe)) != 0;) {
+        pt_node *known = &builder->profile->nodes.items[id - 1];
+        if (pt_bytes_equal(identity_of(known), identity_of(node))) {
+            known->shapes = known->shapes ? known->shapes : node->shapes;
+            return id - 1;
+        }
+    }
+    const pt_node_id added = pt_builder_new_node(builder, node);
+    if (!pt_builder_failed(builder))
+        pt_index_insert(index, &probe, added + 1);
+    return added;
+}
+
+/* Ends the input lists of the first `node_count` nodes, and begins the next one's. */
+static void close_inputs(pt_builder *builder, size_t node_count)
+{
+    pt_profile *profile = builder->profile;
+    while (profile->input_starts.count <= node_count && !pt_builder_failed(builder))
+        pt_builder_require(builder,
+                           PT_PUSH(profile->input_starts, (uint32_t)profile->inputs.count));
+}
+
+void pt_builder_input(pt_builder *builder, pt_node_id node, pt_node_id input)
+{
+    close_inputs(builder, node);
+    pt_builder_require(builder, PT_PUSH(builder->profile->inputs, input));
+}
+
+static pt_unit unit_named(pt_bytes name)
+{
+    if (pt_bytes_is(name, "nanoseconds"))
+        return PT_UNIT_NANOSECONDS;
+    return pt_bytes_is(name, "bytes") ? PT_UNIT_BYTES : PT_UNIT_COUNT;
+}
+
+bool pt_builder_metric(pt_builder *builder, pt_bytes name, pt_bytes unit, pt_metric *metric)
+{
+    pt_profile *profile = builder->profile;
+    for (*metric = 0; *metric < profile->metric_count; ++*metric)
+        if (pt_bytes_is(name, profile->metrics[*metric].name) &&
+            pt_bytes_is(unit, profile->metrics[*metric].unit_name))
+            return true;
+    if (profile->metric_count == PT_MAX_METRICS)
+        return false;
+    profile->metrics[profile->metric_count++] = (pt_metric_info){
+        .name = pt_profile_text(profile, pt_builder_string(builder, name)),
+        .unit_name = pt_profile_text(profile, pt_builder_string(builder, unit)),
+        .meaning = "as the file records it",
+        .unit = unit_named(unit),
+    };
+    return true;
+}
+
+void pt_builder_rank(pt_builder *builder, int64_t number)
+{
+    builder->profile->ranks.items[0].number = number;
+    builder->profile->rank_is_declared = true;
+}
+
+uint32_t pt_builder_lane(pt_builder *builder, pt_str process, pt_str thread, bool is_accelerator)
+{
+    pt_profile *profile = builder->profile;
+    uint32_t *known = pt_map_at(&builder->lane_of_names[is_accelerator], pt_pair(process, thread));
+    if (known && *known == 0 &&
+        PT_PUSH(profile->lanes, (pt_lane){process, thread, 0, is_accelerator}))
+        *known = (uint32_t)profile->lanes.count;
+    if (known && *known)
+        return *known - 1;
+    pt_builder_require(builder, false);
+    return 0;
+}
+
+void pt_builder_execution(pt_builder *builder, pt_execution execution)
+{
+    pt_rank *rank = &builder->profile->ranks.items[0];
+    const int64_t end_ns = pt_add(execution.start_ns, execution.length_ns);
+    if (!builder->has_span || execution.start_ns < rank->start_ns)
+        rank->start_ns = execution.start_ns;
+    if (!builder->has_span || end_ns > rank->end_ns)
+        rank->end_ns = end_ns;
+    builder->has_span = true;
+    if (builder->options.keep_executions && !pt_builder_failed(builder))
+        pt_builder_require(builder, PT_PUSH(builder->profile->executions, execution));
+}
+
+void pt_builder_add_warning(pt_builder *builder, pt_warning warning)
+{
+    pt_profile *profile = builder->profile;
+    uint32_t *known = pt_map_at(&builder->warning_of_text, warning.text);
+    if (known && *known)
+        profile->warnings.items[*known - 1].count += warning.count;
+    else if (known && PT_PUSH(profile->warnings, warning))
+        *known = (uint32_t)profile->warnings.count;
+    else
+        pt_builder_require(builder, false);
+}
+
+static PT_PRINTF(3, 0) void warn(pt_builder *builder, uint64_t count, const char *format,
+                                 va_list arguments)
+{
+    char text[2048];
+    vsnprintf(text, sizeof text, format, arguments);
+    pt_builder_add_warning(builder,
+                           (pt_warning){pt_builder_string(builder, pt_bytes_of(text)), count});
+}
+
+void pt_builder_warn(pt_builder *builder, uint64_t count, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (count > 0)
+        warn(builder, count, format, arguments);
+    va_end(arguments);
+}
+
+void pt_builder_remark(pt_builder *builder, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    warn(builder, 0, format, arguments);
+    va_end(arguments);
+}
+
+/* Accelerator time where there is any, else time, else the first metric with data. */
+static pt_metric first_metric_to_show(const pt_profile *profile)
+{
+    if (profile->kind == PT_KIND_SAMPLES &&
+        profile->with_data & PT_METRIC_BIT(profile->default_metric))
+        return profile->default_metric;
+    if (profile->nonzero & PT_METRIC_BIT(PT_ACCEL_TIME))
+        return PT_ACCEL_TIME;
+    pt_metric_set choice = profile->nonzero ? profile->nonzero : profile->with_data;
+    return choice ? pt_metric_take(&choice) : profile->default_metric;
+}
+
+static void describe_data(pt_builder *builder)
+{
+    pt_profile *profile = builder->profile;
+    const pt_metric_set parts_of_time = PT_METRIC_BIT(PT_CPU_TIME) | PT_METRIC_BIT(PT_ACCEL_TIME);
+    if (profile->with_data & parts_of_time)
+        profile->with_data |= PT_METRIC_BIT(PT_TIME);
+    if (profile->nonzero & parts_of_time)
+        profile->nonzero |= PT_METRIC_BIT(PT_TIME);
+    profile->default_metric = first_metric_to_show(profile);
+    for (pt_metric metric = 0; metric < PT_BUILTIN_METRICS; metric++)
+        if (profile->with_data & PT_METRIC_BIT(metric))
+            profile->metric_lacks[metric] = NULL;
+    if (profile->kind != PT_KIND_GRAPH && !profile->view_lacks[PT_VIEW_GRAPH])
+        profile->view_lacks[PT_VIEW_GRAPH] =
+            "this format records no dataflow graph; a TensorFlow GraphDef does";
+    profile->root_name = pt_builder_string(builder, pt_bytes_of("all"));
+    profile->unattributed_name = pt_builder_string(builder, pt_bytes_of("(unattributed)"));
+}
+
+pt_profile *pt_builder_finish(pt_builder *builder, pt_error *err)
+{
+    pt_profile *profile = builder->profile;
+    pt_index_free(&builder->node_index);
+    if (builder->is_merged) {
+        pt_builder_order_ranks(builder);
+    } else {
+        pt_builder_choose_peak_step(builder);
+        pt_builder_name_gradients(builder);
+        pt_trie_free(&builder->trie);
+        pt_builder_gather_cells(builder);
+    }
+    if (profile->kind == PT_KIND_GRAPH)
+        close_inputs(builder, profile->nodes.count);
+    describe_data(builder);
+    const bool ok = pt_builder_check(builder, err);
+    if (ok)
+        builder->profile = NULL;
+    pt_builder_free(builder);
+    return ok ? profile : NULL;
+}

@@ -1,0 +1,58 @@
+/* The Builder's inside, shared by the files that implement it. */
+#ifndef PT_MODEL_BUILDER_STATE_H
+#define PT_MODEL_BUILDER_STATE_H
+
+#include "core/base/map.h"
+#include "core/model/builder.h"
+
+/* What was added for one step, in order of arrival: records of node, size and packed values. */
+typedef struct {
+    pt_step step;
+    pt_buffer records;
+    pt_metric_set metrics;
+    pt_node_id next_node;
+    bool may_repeat; /* the nodes did not ascend, so one may have several records */
+} pt_step_log;
+
+struct pt_builder {
+    pt_profile *profile;
+    pt_build_options options;
+    pt_error error;
+    pt_trie trie;
+    pt_index node_index;
+    pt_map lane_of_names[2]; /* host, accelerator */
+    pt_map warning_of_text;
+
+    PT_ARRAY(pt_step_log) logs;
+    pt_map log_of_step;
+    size_t latest_log;
+
+    bool has_span;
+    bool is_merged; /* filled from finished profiles, whose cells and names are final */
+};
+
+static inline bool pt_builder_failed(const pt_builder *builder)
+{
+    return builder->error.status != PT_OK;
+}
+
+/* Passes `allocated` through, failing the builder if it is false. */
+bool pt_builder_require(pt_builder *builder, bool allocated);
+
+void pt_builder_add_warning(pt_builder *builder, pt_warning warning);
+
+/* ---- The stages of pt_builder_finish */
+
+/* Turns the step logs into the profile's cells and steps. */
+void pt_builder_gather_cells(pt_builder *builder);
+
+/* Finds the step whose marks, summed over allocators, are the highest. */
+void pt_builder_choose_peak_step(pt_builder *builder);
+
+/* Orders what pt_builder_merge collected by rank number and step. */
+void pt_builder_order_ranks(pt_builder *builder);
+
+/* Gives backward nodes the names that views show. */
+void pt_builder_name_gradients(pt_builder *builder);
+
+#endif

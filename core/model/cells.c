@@ -1,0 +1,181 @@
+#include "core/model/cells.h"
+
+#include "core/model/packing.h"
+
+#include <inttypes.h>
+
+enum { NS_PER_US = 1000, MOST_LISTED = 24 };
+
+static const pt_metric_set parts_of_time =
+    PT_METRIC_BIT(PT_CPU_TIME) | PT_METRIC_BIT(PT_ACCEL_TIME);
+
+pt_selection pt_selection_default(const pt_profile *profile)
+{
+    return (pt_selection){.mode = profile->kind == PT_KIND_GRAPH ? PT_STEPS_MEAN : PT_STEPS_SUM,
+                          .rank = PT_ALL_RANKS};
+}
+
+/* Appends the `index`th of `count` numbers to a list that leaves out the middle of a long one. */
+static void list_number(pt_buffer *list, size_t index, size_t count, int64_t number)
+{
+    if (index < MOST_LISTED || index == count - 1)
+        pt_buffer_format(list, "%s%" PRId64, index ? ", " : "", number);
+    else if (index == MOST_LISTED)
+        pt_buffer_text(list, ", ...");
+}
+
+static bool fail_absent(const char *what, int64_t number, pt_buffer *list, pt_error *err)
+{
+    if (list->size)
+        pt_fail(err, PT_BAD_USAGE, "there is no %s %" PRId64 "; choose one of %s", what, number,
+                pt_buffer_string(list));
+    else
+        pt_fail(err, PT_BAD_USAGE, "there is no %s %" PRId64 "; this profile has no %ss", what,
+                number, what);
+    pt_buffer_free(list);
+    return false;
+}
+
+bool pt_select_step(const pt_profile *profile, int64_t number, pt_selection *selection,
+                    pt_error *err)
+{
+    const size_t count = profile->step_numbers.count;
+    for (size_t i = 0; i < count; i++) {
+        if (profile->step_numbers.items[i] == number) {
+            selection->mode = PT_STEPS_ONE;
+            selection->step = number;
+            return true;
+        }
+    }
+    pt_buffer list = {0};
+    for (size_t i = 0; i < count; i++)
+        list_number(&list, i, count, profile->step_numbers.items[i]);
+    return fail_absent("step", number, &list, err);
+}
+
+bool pt_select_rank(const pt_profile *profile, int64_t number, pt_selection *selection,
+                    pt_error *err)
+{
+    const size_t count = profile->ranks.count;
+    for (size_t i = 0; i < count; i++) {
+        if (profile->ranks.items[i].number == number) {
+            selection->rank = (int32_t)i;
+            return true;
+        }
+    }
+    pt_buffer list = {0};
+    for (size_t i = 0; i < count; i++)
+        list_number(&list, i, count, profile->ranks.items[i].number);
+    return fail_absent("rank", number, &list, err);
+}
+
+void pt_cells_begin(const pt_profile *profile, pt_node_id node, pt_cell_cursor *cursor)
+{
+    const uint8_t *cells = (const uint8_t *)profile->cells.data;
+    cursor->at = cells + profile->cell_starts.items[node];
+    cursor->end = cells + profile->cell_starts.items[node + 1];
+}
+
+static void derive_time(pt_values *values)
+{
+    values->of[PT_TIME] =
+        pt_add(pt_values_get(values, PT_CPU_TIME), pt_values_get(values, PT_ACCEL_TIME));
+    values->known |= PT_METRIC_BIT(PT_TIME);
+}
+
+bool pt_cells_next(pt_cell_cursor *cursor)
+{
+    const uint8_t *at = cursor->at;
+    if (at == cursor->end)
+        return false;
+    const pt_cell_kind kind = *at++;
+    cursor->partial = kind == PT_CELL_PARTIAL_STEP;
+    if (kind >= PT_CELL_STEP)
+        cursor->step = pt_unpack_signed(&at);
+    else
+        cursor->step = kind == PT_CELL_STATIC ? PT_STEP_STATIC : PT_STEP_OUTSIDE;
+    pt_unpack_values(&at, &cursor->values);
+    cursor->at = at;
+    if (cursor->values.known & parts_of_time && !(cursor->values.known & PT_METRIC_BIT(PT_TIME)))
+        derive_time(&cursor->values);
+    return true;
+}
+
+static void add_values(pt_values *sums, const pt_values *values, pt_metric_set which)
+{
+    for (pt_metric_set rest = values->known & which; rest;) {
+        const pt_metric metric = pt_metric_take(&rest);
+        pt_values_add(sums, metric, values->of[metric]);
+    }
+}
+
+/* Each value is rounded down by itself, times in whole microseconds, and flops follow the
+ * rounded number of runs. */
+static void average_as_tfprof(pt_values *sums, int64_t steps)
+{
+    const int64_t runs = pt_values_get(sums, PT_CALLS);
+    for (pt_metric_set rest = sums->known; rest;) {
+        const pt_metric metric = pt_metric_take(&rest);
+        int64_t *value = &sums->of[metric];
+        if (metric == PT_FLOPS && runs > 0)
+            *value = *value / runs * (runs / steps);
+        else if (pt_builtin_metrics[metric].unit == PT_UNIT_NANOSECONDS)
+            *value = *value / NS_PER_US / steps * NS_PER_US;
+        else
+            *value /= steps;
+    }
+}
+
+static void average(const pt_profile *profile, pt_values *sums, int64_t steps)
+{
+    if (profile->rules == PT_RULES_TFPROF) {
+        average_as_tfprof(sums, steps);
+        return;
+    }
+    const int64_t half = profile->kind == PT_KIND_GRAPH ? 0 : steps / 2;
+    for (pt_metric_set rest = sums->known; rest;) {
+        int64_t *value = &sums->of[pt_metric_take(&rest)];
+        *value = pt_add(*value, *value < 0 ? -half : half) / steps;
+    }
+    if (sums->known & parts_of_time)
+        derive_time(sums);
+}
+
+static bool is_selected(const pt_cell_cursor *cell, pt_selection selection, const pt_rank *rank)
+{
+    if (selection.mode == PT_STEPS_ONE)
+        return cell->step == selection.step;
+    return selection.mode == PT_STEPS_SUM || rank->whole_steps == 0 ||
+           (cell->step != PT_STEP_OUTSIDE && !cell->partial);
+}
+
+bool pt_node_values(const pt_profile *profile, pt_node_id node, pt_selection selection,
+                    bool with_static, pt_values *values)
+{
+    const pt_node *about = &profile->nodes.items[node];
+    const pt_rank *rank = &profile->ranks.items[about->rank];
+    const int64_t peak_step = selection.mode == PT_STEPS_ONE ? selection.step : rank->peak_step;
+    pt_values once; /* what is neither summed nor averaged over steps */
+    int64_t seen = 0;
+    once.known = values->known = 0;
+
+    pt_cell_cursor cell;
+    for (pt_cells_begin(profile, node, &cell); pt_cells_next(&cell);) {
+        if (cell.step == PT_STEP_STATIC) {
+            if (with_static && !(about->flags & PT_NODE_REPEATED))
+                add_values(&once, &cell.values, UINT32_MAX);
+            continue;
+        }
+        if (cell.step == peak_step)
+            add_values(&once, &cell.values, PT_METRIC_BIT(PT_AT_PEAK));
+        if (is_selected(&cell, selection, rank)) {
+            add_values(values, &cell.values, ~PT_METRIC_BIT(PT_AT_PEAK));
+            seen++;
+        }
+    }
+    const int64_t steps = profile->kind == PT_KIND_GRAPH ? seen : rank->whole_steps;
+    if (selection.mode == PT_STEPS_MEAN && steps > 1)
+        average(profile, values, steps);
+    add_values(values, &once, UINT32_MAX);
+    return seen > 0 || once.known != 0;
+}

@@ -1,0 +1,258 @@
+#include "core/model/memory.h"
+
+#include "core/base/sort.h"
+#include "core/model/builder_state.h"
+
+/* One allocator's events, replayed in time order. */
+typedef struct {
+    pt_builder *builder;
+    const pt_allocation *events;
+    const pt_keyed *order;
+    size_t count;
+
+    int64_t *held;    /* by node */
+    bool *is_holder;  /* by node: whether it is in `holders` */
+    pt_ids holders;   /* the nodes that may hold something */
+    pt_map live;      /* address -> position + 1 of its allocation; 0 once freed */
+    int64_t *in_use;  /* after each event, counted from 0 at the start */
+    int64_t baseline; /* what to add to those */
+} replay;
+
+/* The events of one step, as positions in the replay. */
+typedef struct {
+    int64_t step;
+    uint32_t first, last, highest;
+    size_t peak; /* its index in the profile's peaks */
+} stretch;
+typedef PT_ARRAY(stretch) stretch_list;
+
+static const pt_allocation *event_at(const replay *self, size_t position)
+{
+    return &self->events[self->order[position].id];
+}
+
+/* Finds the use after each event, and where each step has its highest. */
+static bool find_marks(replay *self, stretch_list *steps, pt_map *stretch_of_step)
+{
+    int64_t in_use = 0;
+    size_t current = 0;
+    for (uint32_t at = 0; at < self->count; at++) {
+        const pt_allocation *event = event_at(self, at);
+        self->in_use[at] = in_use = pt_add(in_use, event->bytes);
+        if (at == 0 || steps->items[current].step != event->step) {
+            uint32_t *known = pt_map_at(stretch_of_step, (uint64_t)event->step);
+            if (!known || (*known == 0 && !PT_PUSH(*steps, (stretch){event->step, at, at, at, 0})))
+                return false;
+            *known = *known ? *known : (uint32_t)steps->count;
+            current = *known - 1;
+        }
+        stretch *step = &steps->items[current];
+        step->last = at;
+        if (in_use > self->in_use[step->highest])
+            step->highest = at;
+    }
+    return true;
+}
+
+static bool charge(replay *self, pt_node_id node, int64_t bytes)
+{
+    self->held[node] = pt_add(self->held[node], bytes);
+    if (self->is_holder[node])
+        return true;
+    self->is_holder[node] = true;
+    return PT_PUSH(self->holders, node);
+}
+
+/* Adds the event's effect on captured memory to `*captured`. */
+static bool apply(replay *self, uint32_t position, int64_t *captured)
+{
+    const pt_allocation *event = event_at(self, position);
+    const size_t node_count = self->builder->profile->nodes.count;
+    if (event->address) {
+        uint32_t *live = pt_map_at(&self->live, event->address);
+        if (!live)
+            return false;
+        /* An address that is handed out again was freed, even if that went unrecorded. */
+        if (*live) {
+            const pt_allocation *freed = event_at(self, *live - 1);
+            self->held[freed->node] = pt_subtract(self->held[freed->node], freed->bytes);
+            *captured = pt_subtract(*captured, freed->bytes);
+        }
+        *live = event->bytes > 0 && event->node < node_count ? position + 1 : 0;
+        if (*live == 0)
+            return true;
+    } else if (event->node >= node_count) {
+        return true;
+    }
+    const int64_t bytes = pt_max(event->bytes, -self->held[event->node]);
+    *captured = pt_add(*captured, bytes);
+    return charge(self, event->node, bytes);
+}
+
+static void charge_holders(replay *self, int64_t step)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < self->holders.count; i++) {
+        const pt_node_id node = self->holders.items[i];
+        self->is_holder[node] = self->held[node] > 0;
+        if (self->is_holder[node]) {
+            pt_builder_add_one(self->builder, node, step, PT_AT_PEAK, self->held[node]);
+            self->holders.items[kept++] = node;
+        }
+    }
+    self->holders.count = kept;
+}
+
+static bool add_peak(replay *self, stretch *step, int64_t captured)
+{
+    pt_profile *profile = self->builder->profile;
+    const pt_allocation *highest = event_at(self, step->highest);
+    charge_holders(self, step->step);
+    step->peak = profile->peaks.count;
+    /* Until the baseline is known, `bytes` holds only the captured part. */
+    return PT_PUSH(profile->peaks, (pt_peak){.allocator = highest->allocator,
+                                             .step = step->step,
+                                             .bytes = captured,
+                                             .at_ns = highest->at_ns,
+                                             .start_ns = event_at(self, step->first)->at_ns,
+                                             .end_ns = event_at(self, step->last)->at_ns});
+}
+
+static size_t curve_point(const pt_peak *peak, int64_t at_ns)
+{
+    const double length = (double)peak->end_ns - (double)peak->start_ns;
+    const double share = length > 0 ? ((double)at_ns - (double)peak->start_ns) / length : 0;
+    return share < 1 ? (size_t)(share * PT_CURVE_POINTS) : PT_CURVE_POINTS - 1;
+}
+
+/* Draws each step's curve in one pass; `drawn` counts the points of each that are done. */
+static void draw_curves(const replay *self, const stretch_list *steps,
+                        const pt_map *stretch_of_step, uint8_t *drawn)
+{
+    size_t current = 0;
+    for (size_t at = 0; at < self->count; at++) {
+        const pt_allocation *event = event_at(self, at);
+        if (steps->items[current].step != event->step)
+            current = pt_map_get(stretch_of_step, (uint64_t)event->step) - 1;
+        pt_peak *peak = &self->builder->profile->peaks.items[steps->items[current].peak];
+        const size_t point = curve_point(peak, event->at_ns);
+        const int64_t before = pt_add(self->baseline, at ? self->in_use[at - 1] : 0);
+        const int64_t after = pt_add(self->baseline, self->in_use[at]);
+        for (; drawn[current] <= point; drawn[current]++)
+            peak->curve[drawn[current]] = pt_min(before, peak->bytes);
+        peak->curve[point] = pt_max(peak->curve[point], pt_min(after, peak->bytes));
+    }
+}
+
+static bool charge_marks(replay *self, stretch_list *steps, const pt_map *stretch_of_step)
+{
+    int64_t captured = 0;
+    size_t current = 0;
+    for (uint32_t at = 0; at < self->count; at++) {
+        if (!apply(self, at, &captured))
+            return false;
+        self->baseline = pt_max(self->baseline, pt_subtract(captured, self->in_use[at]));
+        const int64_t number = event_at(self, at)->step;
+        if (steps->items[current].step != number)
+            current = pt_map_get(stretch_of_step, (uint64_t)number) - 1;
+        if (steps->items[current].highest == at &&
+            !add_peak(self, &steps->items[current], captured))
+            return false;
+    }
+    for (size_t i = 0; i < steps->count; i++) {
+        pt_peak *peak = &self->builder->profile->peaks.items[steps->items[i].peak];
+        const int64_t in_use = pt_add(self->baseline, self->in_use[steps->items[i].highest]);
+        peak->before_capture = pt_subtract(in_use, peak->bytes);
+        peak->bytes = in_use;
+    }
+    return true;
+}
+
+static bool replay_allocator(replay *self)
+{
+    stretch_list steps = {0};
+    pt_map stretch_of_step = {0};
+    uint8_t *drawn = NULL;
+    const bool ok = find_marks(self, &steps, &stretch_of_step) &&
+                    charge_marks(self, &steps, &stretch_of_step) &&
+                    (drawn = pt_zeroed(steps.count, sizeof *drawn)) != NULL;
+    if (ok)
+        draw_curves(self, &steps, &stretch_of_step, drawn);
+    for (; self->holders.count; self->holders.count--) {
+        self->held[PT_LAST(self->holders)] = 0;
+        self->is_holder[PT_LAST(self->holders)] = false;
+    }
+    free(drawn);
+    free(steps.items);
+    pt_map_free(&stretch_of_step);
+    pt_map_free(&self->live);
+    return ok;
+}
+
+static bool sort_by_allocator_and_time(const pt_allocation *events, pt_keyed *order, size_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = (pt_keyed){pt_ascending(events[i].at_ns), i};
+    if (!pt_sort_keyed(order, count))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        order[i].key = events[order[i].id].allocator;
+    return pt_sort_keyed(order, count);
+}
+
+bool pt_replay_memory(pt_builder *builder, const pt_allocation *events, size_t count,
+                      const pt_memory_baseline *baselines, size_t baseline_count, pt_error *err)
+{
+    if (count == 0 || pt_builder_failed(builder))
+        return pt_builder_check(builder, err);
+    const size_t node_count = builder->profile->nodes.count;
+    pt_keyed *order = pt_zeroed(count, sizeof *order);
+    replay self = {.builder = builder,
+                   .events = events,
+                   .held = pt_zeroed(node_count, sizeof *self.held),
+                   .is_holder = pt_zeroed(node_count, sizeof *self.is_holder),
+                   .in_use = pt_zeroed(count, sizeof *self.in_use)};
+    bool ok = order && self.held && self.is_holder && self.in_use &&
+              sort_by_allocator_and_time(events, order, count);
+    for (size_t start = 0; ok && start < count; start += self.count) {
+        self.order = order + start;
+        for (self.count = 1; start + self.count < count; self.count++)
+            if (self.order[self.count].key != self.order[0].key)
+                break;
+        self.baseline = 0;
+        for (size_t i = 0; i < baseline_count; i++)
+            if (baselines[i].allocator == self.order[0].key)
+                self.baseline = pt_max(baselines[i].bytes, 0);
+        ok = replay_allocator(&self);
+    }
+    free(order);
+    free(self.held);
+    free(self.is_holder);
+    free(self.in_use);
+    free(self.holders.items);
+    pt_builder_require(builder, ok);
+    return pt_builder_check(builder, err);
+}
+
+void pt_builder_choose_peak_step(pt_builder *builder)
+{
+    pt_profile *profile = builder->profile;
+    const pt_peak *peaks = profile->peaks.items;
+    const size_t count = profile->peaks.count;
+    pt_keyed *by_step = pt_zeroed(count, sizeof *by_step);
+    for (uint32_t i = 0; by_step && i < count; i++)
+        by_step[i] = (pt_keyed){pt_ascending(peaks[i].step), i};
+    const bool ok = by_step && pt_sort_keyed(by_step, count);
+    int64_t highest = -1;
+    for (size_t start = 0, end = 0; ok && start < count; start = end) {
+        int64_t bytes = 0;
+        for (; end < count && by_step[end].key == by_step[start].key; end++)
+            bytes = pt_add(bytes, peaks[by_step[end].id].bytes);
+        if (bytes > highest) {
+            highest = bytes;
+            profile->ranks.items[0].peak_step = peaks[by_step[start].id].step;
+        }
+    }
+    free(by_step);
+    pt_builder_require(builder, ok);
+}

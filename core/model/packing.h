@@ -1,0 +1,50 @@
+/* How cells are packed. A cell is a kind byte, a step number if the kind has one, the set of
+ * known metrics, and a value for each of them; all but the first are varints. */
+#ifndef PT_MODEL_PACKING_H
+#define PT_MODEL_PACKING_H
+
+#include "core/base/encode.h"
+#include "core/model/metric.h"
+
+typedef enum { PT_CELL_STATIC, PT_CELL_OUTSIDE, PT_CELL_STEP, PT_CELL_PARTIAL_STEP } pt_cell_kind;
+
+enum { PT_LONGEST_PACKED_VALUES = (1 + PT_MAX_METRICS) * PT_LONGEST_VARINT };
+
+static inline char *pt_pack_signed(char *at, int64_t value)
+{
+    return pt_varint_store(at, (uint64_t)value << 1 ^ (value < 0 ? UINT64_MAX : 0));
+}
+
+static inline char *pt_pack_values(char *at, const pt_values *values)
+{
+    at = pt_varint_store(at, values->known);
+    for (pt_metric_set rest = values->known; rest;)
+        at = pt_pack_signed(at, values->of[pt_metric_take(&rest)]);
+    return at;
+}
+
+/* These read only what we packed ourselves, so they check nothing. */
+static inline uint64_t pt_unpack(const uint8_t **at)
+{
+    const uint8_t *next = *at;
+    uint64_t value = *next & 0x7FU;
+    for (unsigned shift = 7; *next++ & 0x80; shift += 7)
+        value |= (uint64_t)(*next & 0x7F) << shift;
+    *at = next;
+    return value;
+}
+
+static inline int64_t pt_unpack_signed(const uint8_t **at)
+{
+    const uint64_t folded = pt_unpack(at);
+    return (int64_t)(folded >> 1 ^ (0 - (folded & 1)));
+}
+
+static inline void pt_unpack_values(const uint8_t **at, pt_values *values)
+{
+    values->known = (pt_metric_set)pt_unpack(at);
+    for (pt_metric_set rest = values->known; rest;)
+        values->of[pt_metric_take(&rest)] = pt_unpack_signed(at);
+}
+
+#endif

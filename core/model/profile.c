@@ -1,0 +1,96 @@
+#include "core/model/profile.h"
+
+#include "core/base/sort.h"
+
+static const char *const view_names[PT_VIEW_COUNT] = {
+    [PT_VIEW_SCOPE] = "scope", [PT_VIEW_OP] = "op",         [PT_VIEW_CODE] = "code",
+    [PT_VIEW_GRAPH] = "graph", [PT_VIEW_DEVICE] = "device",
+};
+
+void pt_profile_free(pt_profile *profile)
+{
+    if (!profile)
+        return;
+    if (profile->tensorflow)
+        profile->free_tensorflow(profile->tensorflow);
+    pt_strings_free(&profile->strings);
+    pt_buffer_free(&profile->cells);
+    void *const arrays[] = {
+        profile->paths.items,         profile->nodes.items,       profile->frames.items,
+        profile->frame_of_name.items, profile->cell_starts.items, profile->inputs.items,
+        profile->input_starts.items,  profile->steps.items,       profile->step_numbers.items,
+        profile->ranks.items,         profile->peaks.items,       profile->lanes.items,
+        profile->executions.items,    profile->warnings.items,    profile->files.items,
+    };
+    for (size_t i = 0; i < PT_COUNT(arrays); i++)
+        free(arrays[i]);
+    free(profile);
+}
+
+const pt_frame *pt_profile_frame(const pt_profile *profile, pt_str name)
+{
+    const pt_ids *known = &profile->frame_of_name;
+    return name < known->count && known->items[name]
+               ? &profile->frames.items[known->items[name] - 1]
+               : NULL;
+}
+
+bool pt_profile_find_metric(const pt_profile *profile, pt_bytes name, pt_metric *metric)
+{
+    /* Last first: a file's own metric hides a built-in one of the same name. */
+    for (uint32_t i = profile->metric_count; i-- > 0;) {
+        if (pt_bytes_is(name, profile->metrics[i].name)) {
+            *metric = (pt_metric)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+void pt_profile_warning(const pt_profile *profile, size_t index, pt_buffer *into)
+{
+    const pt_warning *warning = &profile->warnings.items[index];
+    if (warning->count)
+        pt_buffer_format(into, "%llu ", (unsigned long long)warning->count);
+    pt_buffer_add(into, pt_profile_bytes(profile, warning->text));
+}
+
+bool pt_profile_step_times(const pt_profile *profile, int32_t rank, pt_step_times *times,
+                           pt_error *err)
+{
+    *times = (pt_step_times){0};
+    pt_keyed *lengths = pt_zeroed(profile->steps.count, sizeof *lengths);
+    if (!lengths)
+        return pt_fail_memory(err);
+    size_t count = 0;
+    int64_t latest = PT_STEP_OUTSIDE;
+    for (size_t i = 0; i < profile->steps.count; i++) {
+        const pt_step *step = &profile->steps.items[i];
+        if (step->partial || step->end_ns <= step->start_ns || (rank >= 0 && step->rank != rank))
+            continue;
+        lengths[count++].key = (uint64_t)pt_subtract(step->end_ns, step->start_ns);
+        times->count += step->number != latest;
+        latest = step->number;
+    }
+    const bool ok = pt_sort_keyed(lengths, count) || pt_fail_memory(err);
+    if (ok && count) {
+        times->least_ns = (int64_t)lengths[0].key;
+        times->most_ns = (int64_t)lengths[count - 1].key;
+        times->median_ns = (int64_t)((lengths[(count - 1) / 2].key + lengths[count / 2].key) / 2);
+    }
+    free(lengths);
+    return ok;
+}
+
+const char *pt_view_name(pt_view view)
+{
+    return view_names[view];
+}
+
+bool pt_view_from_name(const char *name, pt_view *view)
+{
+    for (*view = 0; *view < PT_VIEW_COUNT; ++*view)
+        if (strcmp(name, view_names[*view]) == 0)
+            return true;
+    return false;
+}

@@ -1,0 +1,48 @@
+#include "core/model/trie.h"
+
+#include "core/base/map.h"
+
+static pt_path append(pt_trie *trie, pt_path_list *list, pt_path_entry entry)
+{
+    if (!PT_RESERVE(*list, 1) || !PT_PUSH(trie->first_child, 0))
+        return 0;
+    list->items[list->count] = entry;
+    return (pt_path)list->count++;
+}
+
+bool pt_trie_start(pt_trie *trie, pt_path_list *list, pt_str root_name)
+{
+    append(trie, list, (pt_path_entry){0, root_name});
+    return list->count == 1;
+}
+
+pt_path pt_trie_child(pt_trie *trie, pt_path_list *list, pt_path parent, pt_str name)
+{
+    pt_path child = trie->first_child.items[parent];
+    if (child == 0) {
+        child = append(trie, list, (pt_path_entry){parent, name});
+        trie->first_child.items[parent] = child;
+        return child;
+    }
+    if (list->items[child].name == name)
+        return child;
+
+    pt_index *others = &trie->others;
+    if (!pt_index_reserve(others))
+        return 0;
+    pt_probe probe = pt_index_probe(others, pt_hash_word(others->key, pt_pair(parent, name)));
+    while ((child = pt_index_next(others, &probe)) != 0)
+        if (list->items[child].parent == parent && list->items[child].name == name)
+            return child;
+    child = append(trie, list, (pt_path_entry){parent, name});
+    if (child)
+        pt_index_insert(others, &probe, child);
+    return child;
+}
+
+void pt_trie_free(pt_trie *trie)
+{
+    free(trie->first_child.items);
+    pt_index_free(&trie->others);
+    *trie = (pt_trie){0};
+}

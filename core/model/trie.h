@@ -1,0 +1,31 @@
+/* Lists of names that share their beginnings: scopes, call stacks and the rows of a view. */
+#ifndef PT_MODEL_TRIE_H
+#define PT_MODEL_TRIE_H
+
+#include "core/base/strings.h"
+
+/* A list of names, as an entry of a trie. 0 is the empty list; a parent's id is the smaller. */
+typedef uint32_t pt_path;
+typedef struct {
+    pt_path parent;
+    pt_str name;
+} pt_path_entry;
+typedef PT_ARRAY(pt_path_entry) pt_path_list;
+
+/* What finds an entry's children while a list grows. Most entries have one child, so the first
+ * is remembered directly and only the others are hashed. */
+typedef struct {
+    pt_ids first_child;
+    pt_index others;
+} pt_trie;
+
+/* Gives an empty `list` its root. False when memory runs out. */
+bool pt_trie_start(pt_trie *trie, pt_path_list *list, pt_str root_name);
+
+/* The child of `parent` called `name`, added if new. 0 when memory runs out. */
+pt_path pt_trie_child(pt_trie *trie, pt_path_list *list, pt_path parent, pt_str name);
+
+/* Leaves the list. */
+void pt_trie_free(pt_trie *trie);
+
+#endif
