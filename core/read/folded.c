@@ -1,5 +1,6 @@
 /* Folded stacks: one `outer;inner;leaf COUNT` to a line. */
 #include "core/read/samples.h"
+#include "core/read/split.h"
 
 #include <inttypes.h>
 
@@ -38,7 +39,7 @@ static pt_match sniff_folded(pt_head head)
     if (memchr(head.bytes.data, 0, head.bytes.size))
         return PT_MATCH_NO;
     size_t lines = 0, fitting = 0, stacks = 0;
-    for (pt_bytes rest = head.bytes, line; pt_bytes_take(&rest, '\n', &line);) {
+    for (pt_bytes rest = head.bytes, line; pt_split_next(&rest, '\n', &line);) {
         sample parsed;
         const bool is_stack = memchr(line.data, ';', line.size) != NULL;
         if (!head.is_whole && line.data + line.size == head.bytes.data + head.bytes.size) {
@@ -77,7 +78,7 @@ static bool next_line(pt_source *source, pt_bytes *line)
 static void add_sample(pt_builder *builder, sample parsed, pt_metric metric)
 {
     pt_place stack = {0};
-    for (pt_bytes frame; pt_bytes_take(&parsed.frames, ';', &frame);)
+    for (pt_bytes frame; pt_split_next(&parsed.frames, ';', &frame);)
         if (frame.size)
             stack = pt_stack_push(builder, stack, pt_builder_string(builder, frame));
     const pt_node node = pt_sample_node(builder, stack);

@@ -1,0 +1,251 @@
+#include "core/read/xplane/lines.h"
+
+#include "core/read/nest.h"
+#include "core/read/xplane/roles.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { PS_PER_NS = 1000 };
+
+/* A node, and what it passes on to the events inside it. */
+typedef struct {
+    pt_node_id node;
+    pt_place scope, code, where;
+    bool is_gradient;
+} site;
+
+typedef struct {
+    pt_xspace *space;
+    size_t plane_index;
+    const pt_xplane *plane;
+    pt_str device;
+    pt_xroles roles;
+    PT_ARRAY(site) sites; /* a line's own, under which its outermost events go, has no node */
+    pt_map site_of_child; /* by the parent's site and the role */
+    pt_spans spans;       /* `item` is where the event's field starts in the line */
+
+    const pt_xline *line;
+    uint32_t line_site, lane;
+} reader;
+
+static pt_place below(pt_builder *builder, pt_place parent, pt_str name)
+{
+    return (pt_place){parent.leaf ? pt_builder_path(builder, parent.path, parent.leaf) : 0, name};
+}
+
+static site new_site(const reader *self, const site *parent, const pt_xrole *role)
+{
+    pt_builder *builder = self->space->builder;
+    site made = {
+        .scope = role->is_plain ? below(builder, parent->scope, role->label) : role->scope,
+        .code = role->is_plain ? below(builder, parent->code, role->label)
+                               : (pt_place){role->stack, role->op},
+        .where = below(builder, parent->where, role->label),
+        .is_gradient = role->is_plain ? parent->is_gradient : role->is_gradient,
+    };
+    const pt_node node = {
+        .name = role->name,
+        .op = role->op,
+        .device = self->device,
+        .scope = made.scope,
+        .code = made.code,
+        .where = made.where,
+        .flags = (uint16_t)((made.is_gradient ? PT_NODE_GRADIENT : 0) |
+                            (self->plane->is_device ? PT_NODE_KERNEL : 0)),
+        .shapes = role->shapes,
+    };
+    made.node = pt_builder_node(builder, &node);
+    return made;
+}
+
+static bool find_site(reader *self, uint32_t parent, const pt_xevent *event, uint32_t *found)
+{
+    uint32_t role;
+    uint32_t *known = pt_xroles_find(&self->roles, event, &role)
+                          ? pt_map_at(&self->site_of_child, pt_pair(parent, role))
+                          : NULL;
+    if (!known)
+        return pt_fail_memory(self->space->err);
+    if (*known == 0) {
+        const site made =
+            new_site(self, &self->sites.items[parent], &self->roles.roles.items[role]);
+        *known = (uint32_t)self->sites.count;
+        if (!PT_PUSH(self->sites, made))
+            return pt_fail_memory(self->space->err);
+    }
+    *found = *known;
+    return true;
+}
+
+/* `at` has the event's time and step, and the node that is charged. */
+static bool add_memory(reader *self, const pt_xevent *event, pt_allocation at)
+{
+    pt_xspace *space = self->space;
+    const pt_bytes name = self->plane->types.items[event->type].name;
+    const int64_t size = pt_xstats_number(&event->stats, PT_XSTAT_ALLOCATION_BYTES);
+    if (size < 0)
+        return true;
+    const bool is_allocation = pt_bytes_is(name, "MemoryAllocation");
+    if (!is_allocation && !pt_bytes_is(name, "MemoryDeallocation"))
+        return true;
+    if (is_allocation)
+        pt_builder_add_one(space->builder, at.node, at.step, PT_BYTES, size);
+    at.bytes = is_allocation ? size : -size;
+    return pt_xallocations_add(&space->allocations, space->builder, at, &event->stats) ||
+           pt_fail_memory(space->err);
+}
+
+static void add_costs(const reader *self, const pt_xevent *event, pt_node_id node, int64_t step,
+                      int64_t self_ns, bool has_children)
+{
+    const int64_t flops = pt_xstats_number(&event->stats, PT_XSTAT_FLOPS);
+    pt_values values;
+    values.known = 0;
+    pt_values_add(&values, self->plane->is_device ? PT_ACCEL_TIME : PT_CPU_TIME, self_ns);
+    pt_values_add(&values, PT_CALLS, event->occurrences == PT_UNKNOWN ? 1 : event->occurrences);
+    /* A loop's count repeats those of the ops in it. */
+    if (!has_children && flops >= 0)
+        pt_values_add(&values, PT_FLOPS, flops);
+    pt_builder_add(self->space->builder, node, step, &values);
+}
+
+static int64_t length_ns(const pt_xevent *event)
+{
+    return pt_max(event->duration_ps, 0) / PS_PER_NS;
+}
+
+static bool add_event(reader *self, const pt_xevent *event, uint32_t parent, int64_t self_ns,
+                      bool has_children, uint32_t *own)
+{
+    pt_xspace *space = self->space;
+    const int64_t start_ns = pt_xline_time_ns(self->line, event->offset_ps);
+    pt_allocation at = {.at_ns = pt_add(space->clock_ns, start_ns), .step = PT_STEP_OUTSIDE};
+    if (!find_site(self, parent, event, own))
+        return false;
+    const pt_node_id node = self->sites.items[*own].node;
+    if (event->occurrences == PT_UNKNOWN) {
+        if (!pt_xsteps_place(&space->steps, self->plane_index, self->plane->is_device, event,
+                             start_ns, &at.step))
+            return pt_fail_memory(space->err);
+        pt_builder_execution(space->builder,
+                             (pt_execution){at.at_ns, length_ns(event), node, self->lane});
+    }
+    add_costs(self, event, node, at.step, self_ns, has_children);
+    at.node = parent == self->line_site ? node : self->sites.items[parent].node;
+    space->undefined_types += event->type == 0;
+    space->negative_lengths += event->duration_ps < 0;
+    return add_memory(self, event, at) &&
+           pt_progress_tick(pt_builder_options(space->builder)->progress, "joining",
+                            ++space->events, 0, space->err);
+}
+
+/* Adds the events that do not nest, and keeps the others as spans. */
+static bool gather(reader *self, bool is_nested)
+{
+    const pt_xplane *plane = self->plane;
+    pt_error *err = self->space->err;
+    pt_wire wire = pt_wire_over(self->line->message);
+    const uint8_t *const start = wire.at, *field_start = start;
+    self->spans.count = 0;
+    for (pt_field field; pt_wire_next(&wire, &field); field_start = wire.at) {
+        pt_xevent event;
+        uint32_t own;
+        if (field.tag != PT_XLINE_EVENT)
+            continue;
+        if (!pt_xplane_event(plane, field.bytes, !is_nested, &event, err))
+            return false;
+        if (plane->types.items[event.type].is_marker)
+            continue;
+        if (is_nested && event.occurrences == PT_UNKNOWN) {
+            const pt_span span = {event.offset_ps,
+                                  pt_add(event.offset_ps, pt_max(event.duration_ps, 0)),
+                                  (uint32_t)(field_start - start), PT_NO_SPAN};
+            if (!PT_PUSH(self->spans, span))
+                return pt_fail_memory(err);
+        } else if ((is_nested && !pt_xplane_event(plane, field.bytes, true, &event, err)) ||
+                   !add_event(self, &event, self->line_site, length_ns(&event), false, &own)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Once a span is added, its `item` becomes its site, which is all that its children need. */
+static bool add_spans(reader *self)
+{
+    pt_span *spans = self->spans.items;
+    const size_t count = self->spans.count;
+    pt_error *err = self->space->err;
+    int64_t *self_ns = pt_nest(spans, count, &self->space->overlaps)
+                           ? pt_self_times(spans, count, PS_PER_NS)
+                           : NULL;
+    bool ok = self_ns || pt_fail_memory(err);
+    for (size_t i = 0; ok && i < count; i++) {
+        pt_wire wire = pt_wire_over(pt_bytes_after(self->line->message, spans[i].item));
+        pt_field field;
+        pt_xevent event;
+        const uint32_t parent =
+            spans[i].parent == PT_NO_SPAN ? self->line_site : spans[spans[i].parent].item;
+        ok = pt_wire_next(&wire, &field) &&
+             pt_xplane_event(self->plane, field.bytes, true, &event, err) &&
+             add_event(self, &event, parent, self_ns[i], i + 1 < count && spans[i + 1].parent == i,
+                       &spans[i].item);
+    }
+    free(self_ns);
+    return ok;
+}
+
+static pt_str line_name(pt_builder *builder, const pt_xline *line)
+{
+    if (line->display_name.size || line->name.size)
+        return pt_builder_string(builder,
+                                 line->display_name.size ? line->display_name : line->name);
+    char numbered[32];
+    snprintf(numbered, sizeof numbered, "line %" PRId64, line->id);
+    return pt_builder_string(builder, pt_bytes_of(numbered));
+}
+
+static bool add_line(reader *self, const pt_xline *line)
+{
+    const bool is_device = self->plane->is_device;
+    const bool is_nested = !is_device || pt_bytes_is(line->name, "XLA Ops");
+    pt_field first;
+    /* A device's other lines draw the same time again, by step, by module or by scope. */
+    if ((!is_nested && !pt_bytes_starts(line->name, "Stream #")) ||
+        !pt_wire_find(line->message, PT_XLINE_EVENT, &first))
+        return true;
+
+    pt_builder *builder = self->space->builder;
+    const pt_str name = line_name(builder, line);
+    const site own = {.node = PT_NO_NODE,
+                      .where = {pt_builder_path(builder, 0, self->device), name}};
+    self->line = line;
+    self->lane = pt_builder_lane(builder, self->device, name, is_device);
+    self->line_site = (uint32_t)self->sites.count;
+    if (!PT_PUSH(self->sites, own))
+        return pt_fail_memory(self->space->err);
+    return gather(self, is_nested) && (self->spans.count == 0 || add_spans(self)) &&
+           pt_builder_check(builder, self->space->err);
+}
+
+bool pt_xspace_add_plane(pt_xspace *space, size_t plane)
+{
+    const pt_xplane *own = &space->planes.items[plane];
+    reader self = {
+        .space = space,
+        .plane_index = plane,
+        .plane = own,
+        .device = pt_builder_string(space->builder,
+                                    own->name.size ? own->name : pt_bytes_of("(unnamed)")),
+        .roles = {.plane = own, .hlo = &space->hlo},
+    };
+    bool ok = true;
+    for (size_t i = 0; ok && i < own->lines.count; i++)
+        ok = add_line(&self, &own->lines.items[i]);
+    pt_xroles_free(&self.roles);
+    free(self.sites.items);
+    pt_map_free(&self.site_of_child);
+    free(self.spans.items);
+    return ok;
+}
