@@ -1,0 +1,180 @@
+#include "core/base/json_value.h"
+
+#include "core/base/utf8.h"
+
+enum {
+    UNIT_ESCAPE_SIZE = 6, /* of \uXXXX */
+    UNSIGNED_DIGITS = 19, /* so many always fit in a uint64_t */
+    LARGEST_EXPONENT = 1 << 30,
+};
+
+static int hex_digit(char c)
+{
+    if (c >= '0' && c <= '9')
+        return c - '0';
+    const int lower = c | ' ';
+    return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
+}
+
+/* Takes a `\uXXXX` off `text`, if it starts with one. */
+static bool take_unit(pt_bytes *text, uint32_t *unit)
+{
+    if (text->size < UNIT_ESCAPE_SIZE || !pt_bytes_starts(*text, "\\u"))
+        return false;
+    *unit = 0;
+    for (size_t i = 2; i < UNIT_ESCAPE_SIZE; i++) {
+        const int digit = hex_digit(text->data[i]);
+        if (digit < 0)
+            return false;
+        *unit = *unit << 4 | (uint32_t)digit;
+    }
+    *text = pt_bytes_after(*text, UNIT_ESCAPE_SIZE);
+    return true;
+}
+
+static bool unescape_character(pt_bytes *text, pt_buffer *into)
+{
+    uint32_t code;
+    if (!take_unit(text, &code))
+        return false;
+    pt_bytes rest = *text;
+    uint32_t low;
+    if (pt_is_high_surrogate(code) && take_unit(&rest, &low) && pt_is_low_surrogate(low)) {
+        code = pt_join_surrogates(code, low);
+        *text = rest;
+    }
+    char encoded[4];
+    pt_buffer_add(into, (pt_bytes){encoded, pt_utf8_encode(code, encoded)});
+    return true;
+}
+
+static bool unescape_letter(pt_bytes *text, bool with_controls, pt_buffer *into)
+{
+    static const char letters[] = "\"\\/bfnrt";
+    static const char meanings[] = "\"\\/\b\f\n\r\t";
+    const char *letter = text->size > 1 ? memchr(letters, text->data[1], sizeof letters - 1) : NULL;
+    if (!letter || (meanings[letter - letters] < ' ' && !with_controls))
+        return false;
+    pt_buffer_char(into, meanings[letter - letters]);
+    *text = pt_bytes_after(*text, 2);
+    return true;
+}
+
+static unsigned unescape(pt_bytes text, bool with_controls, pt_buffer *into)
+{
+    unsigned flaws = 0;
+    while (text.size) {
+        const unsigned char c = (unsigned char)*text.data;
+        if (c == '\\' &&
+            (unescape_character(&text, into) || unescape_letter(&text, with_controls, into)))
+            continue;
+        flaws |= c == '\\' ? PT_JSON_BARE_BACKSLASH : c < ' ' ? PT_JSON_CONTROL_BYTE : 0;
+        pt_buffer_char(into, (char)c);
+        text = pt_bytes_after(text, 1);
+    }
+    return flaws;
+}
+
+unsigned pt_json_unescape(pt_bytes raw, bool is_path, pt_buffer *into)
+{
+    const size_t before = into->size;
+    const unsigned flaws = unescape(raw, !is_path, into);
+    if (flaws & PT_JSON_BARE_BACKSLASH && !is_path) {
+        into->size = before;
+        unescape(raw, false, into);
+    }
+    return flaws | (pt_utf8_is_valid(raw) ? 0 : PT_JSON_INVALID_UTF8);
+}
+
+static pt_bytes take_digits(pt_bytes *text)
+{
+    size_t count = 0;
+    while (count < text->size && text->data[count] >= '0' && text->data[count] <= '9')
+        count++;
+    const pt_bytes digits = {text->data, count};
+    *text = pt_bytes_after(*text, count);
+    return digits;
+}
+
+static bool take_char(pt_bytes *text, char c)
+{
+    const bool found = text->size && *text->data == c;
+    *text = pt_bytes_after(*text, found);
+    return found;
+}
+
+static bool take_exponent(pt_bytes *text, int64_t *exponent)
+{
+    *exponent = 0;
+    if (!take_char(text, 'e') && !take_char(text, 'E'))
+        return true;
+    const bool negative = !take_char(text, '+') && take_char(text, '-');
+    const pt_bytes digits = take_digits(text);
+    for (size_t i = 0; i < digits.size && *exponent < LARGEST_EXPONENT; i++)
+        *exponent = *exponent * 10 + (digits.data[i] - '0');
+    *exponent = negative ? -*exponent : *exponent;
+    return digits.size > 0;
+}
+
+/* Digits are counted through `whole` and `fraction`, with zeros on either side. */
+static int digit_at(pt_bytes whole, pt_bytes fraction, int64_t place)
+{
+    if (place < 0 || (uint64_t)place >= whole.size + fraction.size)
+        return 0;
+    const size_t at = (size_t)place;
+    return (at < whole.size ? whole.data[at] : fraction.data[at - whole.size]) - '0';
+}
+
+static bool any_fixed_point(pt_bytes text, unsigned decimals, int64_t *value)
+{
+    const bool negative = take_char(&text, '-');
+    const pt_bytes whole = take_digits(&text);
+    const pt_bytes fraction = take_char(&text, '.') ? take_digits(&text) : (pt_bytes){"", 0};
+    int64_t exponent;
+    if (whole.size == 0 || !take_exponent(&text, &exponent) || text.size)
+        return false;
+
+    const int64_t written = (int64_t)(whole.size + fraction.size);
+    const int64_t kept = (int64_t)whole.size + exponent + decimals;
+    int64_t result = 0;
+    for (int64_t place = 0; place < kept && (result || place < written); place++)
+        if (__builtin_mul_overflow(result, 10, &result) ||
+            __builtin_add_overflow(result, digit_at(whole, fraction, place), &result))
+            return false;
+    if (digit_at(whole, fraction, kept) >= 5 && __builtin_add_overflow(result, 1, &result))
+        return false;
+    *value = negative ? -result : result;
+    return true;
+}
+
+static bool append_digits(const char *at, size_t count, uint64_t *number)
+{
+    for (size_t i = 0; i < count; i++) {
+        const unsigned digit = (unsigned)(at[i] - '0');
+        if (digit > 9)
+            return false;
+        *number = *number * 10 + digit;
+    }
+    return true;
+}
+
+/* Nearly every number is short and unsigned, with no fraction or one of just `decimals` digits. */
+static bool simple_fixed_point(pt_bytes text, unsigned decimals, int64_t *value)
+{
+    const bool has_point = text.size > decimals && text.data[text.size - decimals - 1] == '.';
+    const size_t whole = has_point ? text.size - decimals - 1 : text.size;
+    uint64_t result = 0;
+    if (whole == 0 || whole + decimals > UNSIGNED_DIGITS ||
+        !append_digits(text.data, whole, &result) ||
+        (has_point && !append_digits(text.data + whole + 1, decimals, &result)))
+        return false;
+    for (unsigned i = 0; !has_point && i < decimals; i++)
+        result *= 10;
+    *value = (int64_t)(result & INT64_MAX);
+    return result <= INT64_MAX;
+}
+
+bool pt_json_fixed_point(pt_bytes text, unsigned decimals, int64_t *value)
+{
+    return simple_fixed_point(text, decimals, value) || any_fixed_point(text, decimals, value);
+}

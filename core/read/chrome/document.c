@@ -1,0 +1,314 @@
+#include "core/read/chrome/document.h"
+
+#include "core/base/limits.h"
+
+#include <inttypes.h>
+
+enum {
+    EVENTS_BETWEEN_CHECKS = 4096,
+    LOOK_BACK = 256, /* a fault shows within so many bytes of the next event's start */
+    LONGEST_KEY = 32,
+};
+
+#define EVENTS_KEY "traceEvents"
+#define RANK_KEY "distributedInfo"
+#define SCHEMA_KEY "schemaVersion"
+#define QUOTED(key) "\"" key "\""
+
+/* By the bits of enum pt_json_flaw and enum pt_event_flaw. */
+static const char *const flaw_warnings[PT_EVENT_FLAWS] = {
+    "events have bare backslashes in a name, as in a Windows path; they were kept as written",
+    "events have raw newlines or other control characters in a name; they were kept",
+    "events have a name that is not valid UTF-8; its bad bytes show as replacement characters",
+    "events have unescaped quotes in their name; they were repaired",
+    "events hold an empty or unquoted value, such as inf or nan; it was taken as missing",
+    "events give numbers as strings; they were read as numbers",
+    "events have no usable time and were skipped",
+};
+
+typedef struct {
+    pt_document *document;
+    pt_source *source;
+    pt_builder *builder;
+    pt_error *err;
+    pt_json json;
+    pt_event event;
+    bool has_event_list, ends_early;
+    uint64_t events, lost_events, damaged_members;
+    uint64_t flawed[PT_EVENT_FLAWS];
+} reading;
+
+/* One key and value of the top-level object. */
+typedef struct {
+    bool opens_events, is_schema_version;
+    int64_t rank;
+} member;
+
+static int64_t parse_rank(pt_json *json)
+{
+    int64_t rank = PT_UNKNOWN;
+    for (pt_bytes key; pt_json_key(json, &key);) {
+        const pt_json_value value = pt_json_take(json);
+        int64_t number;
+        if (pt_bytes_is(key, "rank") && pt_json_fixed_point(value.raw, 0, &number) && number >= 0)
+            rank = number;
+    }
+    return rank;
+}
+
+static void parse_member(pt_json *json, void *context)
+{
+    member *found = context;
+    *found = (member){.rank = PT_UNKNOWN};
+    pt_bytes key;
+    json->depth = 1;
+    if (!pt_json_key(json, &key))
+        return;
+    found->is_schema_version = pt_bytes_is(key, SCHEMA_KEY);
+    if (pt_bytes_is(key, EVENTS_KEY) && pt_json_enter(json, '['))
+        found->opens_events = true;
+    else if (pt_bytes_is(key, RANK_KEY) && pt_json_enter(json, '{'))
+        found->rank = parse_rank(json);
+    else
+        pt_json_take(json);
+}
+
+static void parse_anything(pt_json *json, void *context)
+{
+    (void)context;
+    json->depth = 1;
+    if (pt_json_item(json))
+        pt_json_take(json);
+}
+
+static bool refuse_depth(reading *self)
+{
+    return pt_fail(self->err, PT_BAD_INPUT,
+                   "the JSON at byte %" PRIu64 " nests deeper than the limit of %d brackets; the "
+                   "file is damaged or is no trace",
+                   pt_source_offset(self->source) +
+                       (uint64_t)(self->json.fault_at - self->source->at),
+                   PT_MAX_NESTING);
+}
+
+/* Leaves a damaged record. Never going back far keeps a file that is all damage linear. */
+static void abandon_record(reading *self)
+{
+    const ptrdiff_t parsed = self->json.fault_at - self->source->at;
+    self->source->at += parsed > LOOK_BACK ? parsed - LOOK_BACK : 1;
+}
+
+/* Moves to the next `{` that follows a comma or begins a line. At the end of the input, says
+ * whether the file at least ends as a whole one does. */
+static bool seek_event(pt_source *source, bool *ends_closed)
+{
+    char before = '\0';
+    for (bool begins_line = false; pt_source_need(source, 1); source->at++) {
+        const char c = *source->at;
+        if (c == '{' && (begins_line || before == ','))
+            return true;
+        begins_line = c == '\n' || (begins_line && pt_json_is_space(c));
+        if (!pt_json_is_space(c))
+            before = c;
+    }
+    *ends_closed = before == '}' || before == ']';
+    return false;
+}
+
+/* Moves to the next top-level key that matters. */
+static bool seek_member(pt_source *source)
+{
+    for (; pt_source_need(source, LONGEST_KEY) || source->at < source->end; source->at++) {
+        const pt_bytes rest = pt_source_window(source);
+        if (pt_bytes_starts(rest, QUOTED(EVENTS_KEY)) || pt_bytes_starts(rest, QUOTED(RANK_KEY)) ||
+            pt_bytes_starts(rest, QUOTED(SCHEMA_KEY)))
+            return true;
+    }
+    return false;
+}
+
+static bool hand_over_event(reading *self)
+{
+    pt_event *event = &self->event;
+    if (!self->document->take(self->document->context, event) || event->text.failed)
+        return pt_fail_memory(self->err);
+    for (unsigned flaws = event->flaws; flaws; flaws &= flaws - 1)
+        self->flawed[__builtin_ctz(flaws)]++;
+    return ++self->events % EVENTS_BETWEEN_CHECKS || pt_builder_check(self->builder, self->err);
+}
+
+static pt_json_fault pull_item(reading *self, int first_byte)
+{
+    self->event.present = 0;
+    return first_byte == '{' ? pt_event_pull(&self->event, self->source, &self->json)
+                             : pt_json_pull(self->source, &self->json, parse_anything, NULL);
+}
+
+/* Reads from inside the `[` through the `]`, or to the end of the input. */
+static bool read_events(reading *self)
+{
+    pt_source *source = self->source;
+    bool ends_closed = false;
+    /* After damage, objects and brackets may be those of its `args`, until an event is found. */
+    bool astray = false;
+    while (!astray || seek_event(source, &ends_closed)) {
+        const int next = pt_json_peek(source);
+        if (next == ',' || next == ']') {
+            source->at++;
+            if (next == ']')
+                return true;
+            continue;
+        }
+        const pt_json_fault fault = pull_item(self, next);
+        const bool is_event = pt_event_has(&self->event, PT_EVENT_PHASE);
+        if (fault == PT_JSON_CUT)
+            break;
+        if (fault == PT_JSON_TOO_DEEP)
+            return refuse_depth(self);
+        if (fault == PT_JSON_DAMAGED) {
+            self->lost_events += is_event || !astray;
+            abandon_record(self);
+            astray = true;
+        } else if (is_event) {
+            astray = false;
+            if (!hand_over_event(self))
+                return false;
+        }
+    }
+    source->at = source->end;
+    self->document->is_cut = !ends_closed;
+    self->ends_early = !ends_closed;
+    return true;
+}
+
+static bool read_members(reading *self)
+{
+    pt_source *source = self->source;
+    for (int next; (next = pt_json_peek(source)) != '}';) {
+        if (next == ',') {
+            source->at++;
+            continue;
+        }
+        if (next < 0 && self->lost_events)
+            return true; /* the search for another event passed the end of the object */
+        member found;
+        const pt_json_fault fault = pt_json_pull(source, &self->json, parse_member, &found);
+        self->document->has_schema_version |= found.is_schema_version;
+        if (fault == PT_JSON_TOO_DEEP)
+            return refuse_depth(self);
+        if (fault == PT_JSON_CUT) {
+            source->at = source->end;
+            self->ends_early = true;
+            return true;
+        }
+        if (found.rank != PT_UNKNOWN)
+            pt_builder_rank(self->builder, found.rank);
+        if (fault == PT_JSON_DAMAGED) {
+            self->damaged_members++;
+            abandon_record(self);
+            if (!seek_member(source))
+                return true;
+        }
+        self->has_event_list |= found.opens_events;
+        if (found.opens_events && !read_events(self))
+            return false;
+    }
+    source->at++;
+    return true;
+}
+
+/* Goes on after the first list or object, as when traces were joined with `cat`, or damage
+ * closed it early. Reaching the end also makes gzip verify its checksum. */
+static bool read_all(reading *self)
+{
+    pt_source *source = self->source;
+    for (int next; (next = pt_json_peek(source)) >= 0;) {
+        if (next == '[' || next == '{') {
+            source->at++;
+        } else {
+            self->damaged_members++;
+            bool ends_closed;
+            if (self->events ? !seek_event(source, &ends_closed) : !seek_member(source))
+                break;
+            next = self->events ? '[' : '{';
+        }
+        if (!(next == '[' ? read_events(self) : read_members(self)))
+            return false;
+    }
+    return pt_source_check(source, true, self->err);
+}
+
+static bool check_is_trace(reading *self)
+{
+    if (self->events || (self->has_event_list && !self->lost_events && !self->ends_early))
+        return true;
+    if (self->ends_early)
+        return pt_fail(self->err, PT_BAD_INPUT,
+                       "the JSON ends at byte %" PRIu64
+                       ", before its first whole event; copy or record it again",
+                       pt_source_offset(self->source));
+    if (self->lost_events)
+        return pt_fail(self->err, PT_BAD_INPUT,
+                       "no event in its %" PRIu64 " bytes is valid JSON; record it again",
+                       pt_source_offset(self->source));
+    return pt_fail(self->err, PT_BAD_INPUT,
+                   "this JSON is no profile: it has no \"" EVENTS_KEY
+                   "\" and is no list of events; --help lists the kinds of profile");
+}
+
+static void warn_of_damage(const reading *self)
+{
+    pt_builder *builder = self->builder;
+    if (self->document->is_cut)
+        pt_builder_warn(builder, self->events,
+                        "whole events were kept from a file that is cut short at byte %" PRIu64
+                        "; what followed is missing from every total",
+                        pt_source_offset(self->source));
+    else if (self->ends_early || pt_source_was_cut(self->source))
+        pt_builder_warn(builder, self->events,
+                        "events were read from a file that is cut short after the last of them");
+    pt_builder_warn(builder, self->lost_events, "events are not valid JSON and were skipped");
+    pt_builder_warn(builder, self->damaged_members,
+                    "parts of the file outside its events are not valid JSON and were skipped");
+    for (size_t i = 0; i < PT_EVENT_FLAWS; i++)
+        pt_builder_warn(builder, self->flawed[i], "%s", flaw_warnings[i]);
+}
+
+bool pt_document_read(pt_document *document, pt_source *source, pt_builder *builder, pt_error *err)
+{
+    reading self = {.document = document, .source = source, .builder = builder, .err = err};
+    const bool ok = read_all(&self) && check_is_trace(&self);
+    if (ok)
+        warn_of_damage(&self);
+    pt_buffer_free(&self.event.text);
+    return ok;
+}
+
+/* The window ends in a zero byte, so the C library's fast search can run over it. */
+static bool seek_text(pt_source *source, const char *text)
+{
+    const char *found;
+    while (!(found = strstr(source->at, text))) {
+        const size_t searched = strlen(source->at);
+        if (source->at + searched < source->end) {
+            source->at += searched + 1;
+            continue;
+        }
+        source->at += searched > LONGEST_KEY ? searched - LONGEST_KEY : 0;
+        if (!pt_source_more(source))
+            return false;
+    }
+    source->at = found;
+    return true;
+}
+
+bool pt_document_rank(pt_source *source, int64_t *rank)
+{
+    if (pt_json_peek(source) != '{' || !seek_text(source, QUOTED(RANK_KEY)))
+        return false;
+    pt_json json;
+    member found;
+    pt_json_pull(source, &json, parse_member, &found);
+    *rank = found.rank;
+    return found.rank != PT_UNKNOWN;
+}

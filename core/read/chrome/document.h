@@ -1,0 +1,24 @@
+/* The JSON around trace events: finds each whole one, however the file is cut or damaged. */
+#ifndef PT_READ_CHROME_DOCUMENT_H
+#define PT_READ_CHROME_DOCUMENT_H
+
+#include "core/model/builder.h"
+#include "core/read/chrome/event.h"
+
+typedef struct {
+    /* Gets each event that has a phase. False when memory runs out. */
+    bool (*take)(void *context, pt_event *event);
+    void *context;
+
+    /* What the file has shown so far. */
+    bool has_schema_version;
+    bool is_cut; /* it ends among the events */
+} pt_document;
+
+/* Gives the builder the file's rank, and a warning for each kind of damage. */
+bool pt_document_read(pt_document *document, pt_source *source, pt_builder *builder, pt_error *err);
+
+/* Looks for `distributedInfo.rank` without parsing the events. */
+bool pt_document_rank(pt_source *source, int64_t *rank);
+
+#endif

@@ -1,0 +1,176 @@
+#include "core/read/chrome/event.h"
+
+#include "core/base/limits.h"
+
+enum { NANOSECOND_DECIMALS = 3 };
+
+typedef struct {
+    const char *key;
+    pt_event_field field;
+} known_key;
+
+static const known_key event_keys[] = {
+    {"ph", PT_EVENT_PHASE},     {"cat", PT_EVENT_CATEGORY}, {"name", PT_EVENT_NAME},
+    {"pid", PT_EVENT_PID},      {"tid", PT_EVENT_TID},      {"ts", PT_EVENT_START},
+    {"dur", PT_EVENT_DURATION}, {"id", PT_EVENT_ID},
+};
+
+static const known_key argument_keys[] = {
+    {"name", PT_ARG_NAME},
+    {"labels", PT_ARG_LABELS},
+    {"op", PT_ARG_OP},
+    {"op_name", PT_ARG_OP_NAME},
+    {"output_size", PT_ARG_OUTPUT_SIZE},
+    {"input_type_shape", PT_ARG_INPUT_SHAPES},
+    {"output_type_shape", PT_ARG_OUTPUT_SHAPES},
+    {"Sequence number", PT_ARG_SEQUENCE},
+    {"Fwd thread id", PT_ARG_FORWARD_THREAD},
+    {"correlation", PT_ARG_CORRELATION},
+    {"Input Dims", PT_ARG_INPUT_DIMS},
+    {"Input dims", PT_ARG_INPUT_DIMS},
+    {"Concrete Inputs", PT_ARG_CONCRETE_INPUTS},
+    {"Call stack", PT_ARG_CALL_STACK},
+    {"Bytes", PT_ARG_BYTES},
+    {"Addr", PT_ARG_ADDRESS},
+    {"Total Allocated", PT_ARG_TOTAL_ALLOCATED},
+    {"Device Type", PT_ARG_DEVICE_TYPE},
+    {"Device Id", PT_ARG_DEVICE_ID},
+};
+
+/* Unrolled over a constant table, this becomes a few comparisons of sizes and words. */
+static inline __attribute__((always_inline)) pt_event_field
+field_of(pt_bytes key, const known_key *known, size_t count)
+{
+#pragma GCC unroll 32
+    for (size_t i = 0; i < count; i++)
+        if (key.size == strlen(known[i].key) &&
+            memcmp(key.data, known[i].key, strlen(known[i].key)) == 0)
+            return known[i].field;
+    return PT_EVENT_FIELDS;
+}
+
+static inline void keep(pt_event *event, pt_event_field field, pt_json_value value)
+{
+    if (field != PT_EVENT_FIELDS && value.kind != PT_JSON_NULL) {
+        event->values[field] = value;
+        event->present |= 1U << field;
+    }
+}
+
+static void parse_arguments(pt_json *json, pt_event *event)
+{
+    for (pt_bytes key; pt_json_key(json, &key);) {
+        const pt_event_field field = field_of(key, argument_keys, PT_COUNT(argument_keys));
+        keep(event, field, pt_json_take(json));
+    }
+}
+
+/* PyTorch does not escape the quotes in a span's name, but always puts "pid" next. */
+static pt_json_value take_unescaped_name(pt_json *json)
+{
+    const char *const quote = pt_json_after_space(json->at);
+    const char *at = quote + 1;
+    for (; *quote == '"' && at < json->end && at - quote <= PT_MAX_NAME_BYTES; at++) {
+        const pt_bytes rest = pt_bytes_between(at, json->end);
+        if (pt_bytes_starts(rest, "\"ph\":"))
+            break;
+        if (!pt_bytes_starts(rest, "\","))
+            continue;
+        const char *const next = pt_json_after_space(at + 2);
+        if (pt_bytes_starts(pt_bytes_between(next, json->end), "\"pid\":")) {
+            json->at = next;
+            return (pt_json_value){pt_bytes_between(quote + 1, at), PT_JSON_PLAIN_STRING};
+        }
+    }
+    json->at = pt_json_fail(json, at);
+    return (pt_json_value){.kind = PT_JSON_NULL};
+}
+
+static void parse_event(pt_json *json, void *context)
+{
+    pt_event *event = context;
+    event->present = 0;
+    pt_json_enter(json, '{');
+    for (pt_bytes key; pt_json_key(json, &key);) {
+        const pt_event_field field = field_of(key, event_keys, PT_COUNT(event_keys));
+        if (field == PT_EVENT_NAME && event->flaws & PT_EVENT_BARE_QUOTES)
+            keep(event, field, take_unescaped_name(json));
+        else if (field == PT_EVENT_FIELDS && pt_bytes_is(key, "args") && pt_json_enter(json, '{'))
+            parse_arguments(json, event);
+        else
+            keep(event, field, pt_json_take(json));
+    }
+}
+
+pt_json_fault pt_event_pull(pt_event *event, pt_source *source, pt_json *json)
+{
+    event->flaws = 0;
+    if (pt_json_pull(source, json, parse_event, event) == PT_JSON_DAMAGED &&
+        pt_event_is(event, PT_EVENT_PHASE, "X")) {
+        event->flaws = PT_EVENT_BARE_QUOTES;
+        pt_json_pull(source, json, parse_event, event);
+    }
+    if (json->fault)
+        return json->fault;
+    const pt_bytes phase = pt_event_raw(event, PT_EVENT_PHASE);
+    event->phase = (char)(phase.size == 1 ? *phase.data : '\0');
+    event->flaws |= json->met_bare_value ? PT_EVENT_BARE_VALUE : 0;
+    return PT_JSON_OK;
+}
+
+pt_json_value pt_event_array(const pt_event *event, pt_event_field field)
+{
+    if (pt_event_has(event, field) && event->values[field].kind == PT_JSON_ARRAY)
+        return event->values[field];
+    return (pt_json_value){{"", 0}, PT_JSON_NULL};
+}
+
+static pt_bytes text_of(pt_event *event, pt_event_field field, bool is_path)
+{
+    if (!pt_event_has(event, field) || event->values[field].kind != PT_JSON_STRING)
+        return pt_event_raw(event, field);
+    event->text.size = 0;
+    event->flaws |= pt_json_unescape(event->values[field].raw, is_path, &event->text);
+    return pt_buffer_bytes(&event->text);
+}
+
+pt_bytes pt_event_text(pt_event *event, pt_event_field field)
+{
+    return text_of(event, field, false);
+}
+
+pt_bytes pt_event_path(pt_event *event, pt_event_field field)
+{
+    return text_of(event, field, true);
+}
+
+static int64_t number_of(pt_event *event, pt_event_field field, unsigned decimals)
+{
+    int64_t number;
+    if (!pt_event_has(event, field) ||
+        !pt_json_fixed_point(event->values[field].raw, decimals, &number))
+        return PT_UNKNOWN;
+    /* ONNX Runtime quotes all of its numbers by design. */
+    if (event->values[field].kind != PT_JSON_NUMBER && field != PT_ARG_OUTPUT_SIZE)
+        event->flaws |= PT_EVENT_QUOTED_NUMBER;
+    return number;
+}
+
+int64_t pt_event_integer(pt_event *event, pt_event_field field)
+{
+    return number_of(event, field, 0);
+}
+
+bool pt_event_times(pt_event *event, int64_t *start_ns, int64_t *end_ns)
+{
+    *start_ns = number_of(event, PT_EVENT_START, NANOSECOND_DECIMALS);
+    const int64_t length = event->phase == 'X' && pt_event_has(event, PT_EVENT_DURATION)
+                               ? number_of(event, PT_EVENT_DURATION, NANOSECOND_DECIMALS)
+                               : 0;
+    if (*start_ns == PT_UNKNOWN || length == PT_UNKNOWN ||
+        __builtin_add_overflow(*start_ns, pt_max(length, 0), end_ns)) {
+        event->flaws |= PT_EVENT_BAD_TIME;
+        return false;
+    }
+    return true;
+}

@@ -1,0 +1,99 @@
+/* One trace event: the few fields that any rule names, still as the file has them. */
+#ifndef PT_READ_CHROME_EVENT_H
+#define PT_READ_CHROME_EVENT_H
+
+#include "core/base/json.h"
+#include "core/base/json_value.h"
+#include "core/base/number.h"
+
+typedef enum {
+    PT_EVENT_PHASE,
+    PT_EVENT_CATEGORY,
+    PT_EVENT_NAME,
+    PT_EVENT_PID,
+    PT_EVENT_TID,
+    PT_EVENT_START,
+    PT_EVENT_DURATION,
+    PT_EVENT_ID,
+    /* In `args`, of metadata events: */
+    PT_ARG_NAME,
+    PT_ARG_LABELS,
+    /* of TensorFlow and ONNX Runtime: */
+    PT_ARG_OP,
+    PT_ARG_OP_NAME,
+    PT_ARG_OUTPUT_SIZE,
+    PT_ARG_INPUT_SHAPES,
+    PT_ARG_OUTPUT_SHAPES,
+    /* of PyTorch: */
+    PT_ARG_SEQUENCE,
+    PT_ARG_FORWARD_THREAD,
+    PT_ARG_CORRELATION,
+    PT_ARG_INPUT_DIMS,
+    PT_ARG_CONCRETE_INPUTS,
+    PT_ARG_CALL_STACK,
+    PT_ARG_BYTES,
+    PT_ARG_ADDRESS,
+    PT_ARG_TOTAL_ALLOCATED,
+    PT_ARG_DEVICE_TYPE,
+    PT_ARG_DEVICE_ID,
+    PT_EVENT_FIELDS,
+} pt_event_field;
+
+/* What was wrong with an event. These bits follow those of enum pt_json_flaw. */
+enum pt_event_flaw {
+    PT_EVENT_BARE_QUOTES = 1 << 3,
+    PT_EVENT_BARE_VALUE = 1 << 4,
+    PT_EVENT_QUOTED_NUMBER = 1 << 5,
+    PT_EVENT_BAD_TIME = 1 << 6,
+    PT_EVENT_FLAWS = 7, /* how many bits there are */
+};
+
+/* Starts zeroed, serves for event after event, and ends with pt_buffer_free(&event.text). */
+typedef struct {
+    pt_json_value values[PT_EVENT_FIELDS];
+    uint32_t present; /* a bit for each field that is there and not null */
+    unsigned flaws;   /* found in parsing, and in the fields asked for since */
+    char phase;       /* the one letter of `ph`, else 0 */
+    pt_buffer text;
+} pt_event;
+
+/* Pulls the object at the start of the source's window. A damaged one is not consumed. */
+pt_json_fault pt_event_pull(pt_event *event, pt_source *source, pt_json *json);
+
+static inline bool pt_event_has(const pt_event *event, pt_event_field field)
+{
+    return event->present >> field & 1;
+}
+
+/* Empty if the field is absent. */
+static inline pt_bytes pt_event_raw(const pt_event *event, pt_event_field field)
+{
+    return pt_event_has(event, field) ? event->values[field].raw : (pt_bytes){"", 0};
+}
+
+static inline bool pt_event_is(const pt_event *event, pt_event_field field, const char *text)
+{
+    return pt_bytes_is(pt_event_raw(event, field), text);
+}
+
+/* A null value unless the field is an array. */
+pt_json_value pt_event_array(const pt_event *event, pt_event_field field);
+
+/* A string's text, or any other value as written; valid until the next of these calls. The second
+ * is for text that holds file names, and so no control characters. */
+pt_bytes pt_event_text(pt_event *event, pt_event_field field);
+pt_bytes pt_event_path(pt_event *event, pt_event_field field);
+
+/* The name to show for `text`, which may be empty. */
+static inline pt_bytes pt_event_named(pt_bytes text)
+{
+    return text.size ? text : pt_bytes_of("(unnamed)");
+}
+
+/* PT_UNKNOWN if the field holds no number. */
+int64_t pt_event_integer(pt_event *event, pt_event_field field);
+
+/* When the event starts and ends, in nanoseconds. False if the file does not say. */
+bool pt_event_times(pt_event *event, int64_t *start_ns, int64_t *end_ns);
+
+#endif

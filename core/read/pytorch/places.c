@@ -1,0 +1,234 @@
+/* Finds each host event's Python stack and scopes. Frames and host events are two trees over one
+ * thread's time: an annotation opens inside one Python call and closes inside another. */
+#include "core/read/pytorch/trace.h"
+
+typedef struct {
+    pt_path stack;   /* + 1; 0 until some event needs it */
+    uint32_t module; /* the innermost module frame, itself included */
+} frame_facts;
+
+/* What a host event hands down to its children, itself included. */
+typedef struct {
+    uint32_t annotation;
+    pt_path call_stack;
+    bool has_weights;
+} host_facts;
+
+static const host_facts no_host = {.annotation = PT_NO_SPAN};
+
+/* Scopes are module frames and annotations in order of time. The innermost of each settle them. */
+typedef struct {
+    uint32_t module, annotation;
+} scope_ends;
+
+typedef struct {
+    int64_t start_ns;
+    uint32_t track, frame;
+} sighting;
+
+/* Where each module was first called: only that call counts its parameters. */
+typedef struct {
+    PT_ARRAY(sighting) list;
+    pt_map by_name; /* index + 1 */
+} first_calls;
+
+typedef struct {
+    pt_torch_trace *trace;
+    const first_calls *firsts;
+    uint32_t track;
+    pt_torch_thread *thread;
+    frame_facts *frames;
+    host_facts *hosts;
+    pt_map scopes; /* scope_ends to their path */
+    pt_ids pending_frames;
+    PT_ARRAY(scope_ends) pending_scopes;
+} placing;
+
+static bool is_module(const pt_torch_trace *trace, const pt_span *frame)
+{
+    return pt_bytes_starts(pt_torch_text(trace, frame->item), PT_TORCH_MODULE_PREFIX);
+}
+
+static bool note_first_calls(const pt_torch_trace *trace, uint32_t track, first_calls *firsts)
+{
+    const pt_spans *frames = &trace->threads.items[track].frames;
+    for (uint32_t i = 0; i < frames->count; i++) {
+        if (!is_module(trace, &frames->items[i]))
+            continue;
+        const sighting here = {frames->items[i].start, track, i};
+        uint32_t *number = pt_map_at(&firsts->by_name, frames->items[i].item);
+        if (!number || (!*number && !PT_PUSH(firsts->list, here)))
+            return false;
+        if (!*number)
+            *number = (uint32_t)firsts->list.count;
+        else if (here.start_ns < firsts->list.items[*number - 1].start_ns)
+            firsts->list.items[*number - 1] = here;
+    }
+    return true;
+}
+
+static bool is_first_call(const placing *self, uint32_t module)
+{
+    const uint32_t number =
+        pt_map_get(&self->firsts->by_name, self->thread->frames.items[module].item);
+    const sighting *first = &self->firsts->list.items[number - 1];
+    return first->track == self->track && first->frame == module;
+}
+
+static uint32_t module_around(const placing *self, uint32_t frame)
+{
+    return frame == PT_NO_SPAN ? PT_NO_SPAN : self->frames[frame].module;
+}
+
+static const host_facts *facts_above(const placing *self, uint32_t host)
+{
+    const uint32_t parent = self->thread->hosts.items[host].parent;
+    return parent == PT_NO_SPAN ? &no_host : &self->hosts[parent];
+}
+
+/* Most frames run no op, so a stack enters the profile only when it is asked for. */
+static bool find_stack(placing *self, uint32_t frame, pt_path *stack)
+{
+    const pt_span *frames = self->thread->frames.items;
+    for (; frame != PT_NO_SPAN && !self->frames[frame].stack; frame = frames[frame].parent)
+        if (!PT_PUSH(self->pending_frames, frame))
+            return false;
+    *stack = frame == PT_NO_SPAN ? 0 : self->frames[frame].stack - 1;
+    while (self->pending_frames.count) {
+        frame = self->pending_frames.items[--self->pending_frames.count];
+        if (frames[frame].item)
+            *stack = pt_torch_add_frame(self->trace, *stack, frames[frame].item);
+        self->frames[frame].stack = *stack + 1;
+    }
+    return true;
+}
+
+static bool module_is_innermost(const placing *self, scope_ends ends)
+{
+    if (ends.module == PT_NO_SPAN || ends.annotation == PT_NO_SPAN)
+        return ends.module != PT_NO_SPAN;
+    const pt_span *module = &self->thread->frames.items[ends.module];
+    const pt_span *annotation = &self->thread->hosts.items[ends.annotation];
+    return module->start != annotation->start ? module->start > annotation->start
+                                              : module->end <= annotation->end;
+}
+
+static scope_ends without_innermost(const placing *self, scope_ends ends)
+{
+    if (module_is_innermost(self, ends))
+        ends.module = module_around(self, self->thread->frames.items[ends.module].parent);
+    else
+        ends.annotation = facts_above(self, ends.annotation)->annotation;
+    return ends;
+}
+
+static pt_str innermost_name(const placing *self, scope_ends ends)
+{
+    if (!module_is_innermost(self, ends))
+        return pt_torch_call_of(self->trace, &self->thread->hosts.items[ends.annotation])->name;
+    const pt_bytes frame = pt_torch_text(self->trace, self->thread->frames.items[ends.module].item);
+    return pt_builder_string(self->trace->builder,
+                             pt_event_named(pt_bytes_after(frame, strlen(PT_TORCH_MODULE_PREFIX))));
+}
+
+static bool find_scopes(placing *self, scope_ends ends, pt_path *scopes)
+{
+    *scopes = 0;
+    while ((ends.module != PT_NO_SPAN || ends.annotation != PT_NO_SPAN) &&
+           (*scopes = pt_map_get(&self->scopes, pt_pair(ends.module, ends.annotation))) == 0) {
+        if (!PT_PUSH(self->pending_scopes, ends))
+            return false;
+        ends = without_innermost(self, ends);
+    }
+    while (self->pending_scopes.count) {
+        ends = self->pending_scopes.items[--self->pending_scopes.count];
+        *scopes = pt_builder_path(self->trace->builder, *scopes, innermost_name(self, ends));
+        if (!pt_map_put(&self->scopes, pt_pair(ends.module, ends.annotation), *scopes))
+            return false;
+    }
+    return true;
+}
+
+/* `frame` is the innermost one around the host event. */
+static bool place_event(placing *self, uint32_t host, uint32_t frame)
+{
+    const pt_torch_call *call = pt_torch_call_of(self->trace, &self->thread->hosts.items[host]);
+    const host_facts above = *facts_above(self, host);
+    const bool has_weights = call->cost & PT_TORCH_HAS_WEIGHTS;
+    self->hosts[host] = (host_facts){
+        .annotation = call->kind == PT_TORCH_ANNOTATION && !call->is_step ? host : above.annotation,
+        .call_stack = call->stack ? call->stack : above.call_stack,
+        .has_weights = has_weights || above.has_weights,
+    };
+    const uint32_t module = module_around(self, frame);
+    if (has_weights && !above.has_weights && module != PT_NO_SPAN && is_first_call(self, module))
+        self->thread->marks[host] |= PT_TORCH_OWNS_PARAMS;
+
+    pt_torch_place *place = &self->thread->places[host];
+    place->stack = self->hosts[host].call_stack;
+    return (frame == PT_NO_SPAN || find_stack(self, frame, &place->stack)) &&
+           find_scopes(self, (scope_ends){module, above.annotation}, &place->scopes);
+}
+
+static bool place_events(placing *self, pt_error *err)
+{
+    const pt_spans *frames = &self->thread->frames, *hosts = &self->thread->hosts;
+    for (uint32_t i = 0; i < frames->count; i++)
+        self->frames[i].module = is_module(self->trace, &frames->items[i])
+                                     ? i
+                                     : module_around(self, frames->items[i].parent);
+
+    const pt_progress progress = pt_builder_options(self->trace->builder)->progress;
+    pt_sweep sweep = {.spans = frames->items, .count = frames->count};
+    bool ok = true;
+    for (uint32_t i = 0, frame; ok && i < hosts->count; i++) {
+        ok = (pt_sweep_around(&sweep, hosts->items[i].start, hosts->items[i].end, &frame) &&
+              place_event(self, i, frame)) ||
+             pt_fail_memory(err);
+        ok = ok && pt_progress_tick(progress, "Finding stacks", i, hosts->count, err);
+    }
+    free(sweep.chain.items);
+    return ok;
+}
+
+static bool place_thread(pt_torch_trace *trace, uint32_t track, const first_calls *firsts,
+                         pt_error *err)
+{
+    pt_torch_thread *thread = &trace->threads.items[track];
+    const size_t count = thread->hosts.count;
+    placing self = {.trace = trace, .firsts = firsts, .track = track, .thread = thread};
+    bool ok = pt_nest(thread->hosts.items, count, &trace->tracks->overlaps);
+    thread->places = pt_zeroed(count, sizeof *thread->places);
+    thread->marks = pt_zeroed(count, sizeof *thread->marks);
+    self.frames = pt_zeroed(thread->frames.count, sizeof *self.frames);
+    self.hosts = pt_zeroed(count, sizeof *self.hosts);
+    ok = ok && thread->places && thread->marks && self.frames && self.hosts
+             ? place_events(&self, err)
+             : pt_fail_memory(err);
+    free(self.frames);
+    free(self.hosts);
+    pt_map_free(&self.scopes);
+    free(self.pending_frames.items);
+    free(self.pending_scopes.items);
+    free(thread->frames.items);
+    thread->frames = (pt_spans){0};
+    return ok;
+}
+
+bool pt_torch_place_events(pt_torch_trace *trace, pt_error *err)
+{
+    first_calls firsts = {0};
+    uint64_t overlaps = 0; /* frames cost nothing, so theirs change no total */
+    bool ok = true;
+    for (uint32_t track = 0; ok && track < trace->threads.count; track++) {
+        pt_spans *frames = &trace->threads.items[track].frames;
+        ok = (pt_nest(frames->items, frames->count, &overlaps) &&
+              note_first_calls(trace, track, &firsts)) ||
+             pt_fail_memory(err);
+    }
+    for (uint32_t track = 0; ok && track < trace->threads.count; track++)
+        ok = place_thread(trace, track, &firsts, err);
+    free(firsts.list.items);
+    pt_map_free(&firsts.by_name);
+    return ok;
+}
