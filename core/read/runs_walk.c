@@ -9,6 +9,7 @@
 #include <errno.h>
 
 enum { SIGNATURE_WITHIN = 64 };
+#define TFPROF_TIMELINE "{\"traceEvents\":[{\"args\":{\"name\":\""
 
 typedef PT_ARRAY(const char *) path_list;
 
@@ -94,14 +95,23 @@ static bool has_promising_name(const char *name)
     return pt_bytes_starts(pt_bytes_of(name), "profile_");
 }
 
+/* tfprof's timeline has no room for a signature, so it is known by its first process. */
+static bool is_export(pt_bytes head)
+{
+    const pt_bytes start = {head.data, head.size < SIGNATURE_WITHIN ? head.size : SIGNATURE_WITHIN};
+    return pt_bytes_find(start, "proftree") || pt_bytes_starts(head, TFPROF_TIMELINE "Scope:0\"") ||
+           pt_bytes_starts(head, TFPROF_TIMELINE "Op scheduling threads: ") ||
+           pt_bytes_starts(head, TFPROF_TIMELINE "Op execution threads: ") ||
+           pt_bytes_starts(head, "{\"traceEvents\":[]}");
+}
+
 static pt_claim claim_of(pt_verdict verdict, pt_bytes head)
 {
     if (verdict.reader->family == PT_FAMILY_TENSORFLOW)
         return PT_CLAIM_FULL;
     if (verdict.match != PT_MATCH_SURE)
         return PT_CLAIM_DOUBTFUL;
-    const pt_bytes start = {head.data, head.size < SIGNATURE_WITHIN ? head.size : SIGNATURE_WITHIN};
-    if (pt_bytes_find(start, "proftree"))
+    if (is_export(head))
         return PT_CLAIM_EXPORT;
     return verdict.reader->family == PT_FAMILY_TRACE ? PT_CLAIM_FULL : PT_CLAIM_FALLBACK;
 }

@@ -5,7 +5,6 @@ void pt_samples_begin(pt_builder *builder, const char *format)
     pt_profile *profile = pt_builder_profile(builder);
     profile->kind = PT_KIND_SAMPLES;
     profile->format = format;
-    profile->view_lacks[PT_VIEW_GRAPH] = "sampled stacks hold no data flow; use the code view";
 }
 
 pt_node pt_sample_node(pt_builder *builder, pt_place stack)

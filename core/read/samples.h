@@ -7,7 +7,7 @@
 extern const pt_reader pt_reader_pprof;
 extern const pt_reader pt_reader_folded;
 
-/* Says what a profile of samples is, and what it cannot show. */
+/* `format` is static text. */
 void pt_samples_begin(pt_builder *builder, const char *format);
 
 /* `stack` with one more frame at its inner end. */
