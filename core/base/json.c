@@ -27,25 +27,18 @@ const char *pt_json_scan_string(pt_json *json, const char *at)
     return at + 1;
 }
 
-static const char *after_digits(const char *at)
-{
-    while (pt_json_is_digit(*at))
-        at++;
-    return at;
-}
-
 /* `word` is followed by a byte that is no part of a number. */
 static bool is_number(pt_bytes word)
 {
     const char *const digits = word.data + (*word.data == '-');
-    const char *at = after_digits(digits);
+    const char *at = pt_json_after_digits(digits);
     if (at == digits)
         return false;
     if (*at == '.')
-        at = after_digits(at + 1);
+        at = pt_json_after_digits(at + 1);
     if (*at == 'e' || *at == 'E') {
         const char *const exponent = at + 1 + (at[1] == '+' || at[1] == '-');
-        at = after_digits(exponent);
+        at = pt_json_after_digits(exponent);
         if (at == exponent)
             return false;
     }
@@ -58,7 +51,7 @@ static bool ends_word(char c)
            c == '\0';
 }
 
-const char *pt_json_scan_word(pt_json *json, const char *at, pt_json_value *value)
+pt_json_value pt_json_scan_word(pt_json *json, const char *at)
 {
     const char *end = at;
     while (!ends_word(*end))
@@ -66,16 +59,16 @@ const char *pt_json_scan_word(pt_json *json, const char *at, pt_json_value *valu
     const char *last = end;
     while (last > at && pt_json_is_space(last[-1]))
         last--;
-    *value = (pt_json_value){pt_bytes_between(at, last), PT_JSON_NULL};
+    pt_json_value value = {pt_bytes_between(at, last), PT_JSON_NULL};
     if (*end == '\0')
-        return pt_json_fail(json, end);
-    if (is_number(value->raw))
-        value->kind = PT_JSON_NUMBER;
-    else if (pt_bytes_is(value->raw, "true") || pt_bytes_is(value->raw, "false"))
-        value->kind = PT_JSON_BOOLEAN;
-    else if (!pt_bytes_is(value->raw, "null"))
+        pt_json_fail(json, end);
+    else if (is_number(value.raw))
+        value.kind = PT_JSON_NUMBER;
+    else if (pt_bytes_is(value.raw, "true") || pt_bytes_is(value.raw, "false"))
+        value.kind = PT_JSON_BOOLEAN;
+    else if (!pt_bytes_is(value.raw, "null"))
         json->met_bare_value = true;
-    return end;
+    return value;
 }
 
 const char *pt_json_scan_nested(pt_json *json, const char *at)

@@ -13,6 +13,9 @@
 #include <emmintrin.h>
 #endif
 
+/* For what runs once a token: inlined, a parser keeps its position and values in registers. */
+#define PT_JSON_INLINE static inline __attribute__((always_inline))
+
 typedef enum {
     PT_JSON_OK,
     PT_JSON_CUT, /* the input ended inside the record */
@@ -61,30 +64,40 @@ static inline pt_json pt_json_inside(pt_json_value value)
 /* Records the first fault, and gives a position at which everything fails. */
 const char *pt_json_fail(pt_json *json, const char *at);
 
-/* The slow paths of the functions below. Each gives the position after what it read. */
+/* The slow paths of the functions below. The first two give the position after the value. */
 const char *pt_json_scan_string(pt_json *json, const char *at);
-const char *pt_json_scan_word(pt_json *json, const char *at, pt_json_value *value);
 const char *pt_json_scan_nested(pt_json *json, const char *at);
+pt_json_value pt_json_scan_word(pt_json *json, const char *at);
 
-static inline bool pt_json_is_space(char c)
+PT_JSON_INLINE bool pt_json_is_space(char c)
 {
     return c == ' ' || c == '\n' || c == '\r' || c == '\t';
 }
 
-static inline bool pt_json_is_digit(char c)
+PT_JSON_INLINE bool pt_json_is_digit(char c)
 {
     return c >= '0' && c <= '9';
 }
 
-static inline const char *pt_json_after_space(const char *at)
+PT_JSON_INLINE const char *pt_json_after_space(const char *at)
 {
+    while (*at == ' ')
+        at++;
     while (*at <= ' ' && pt_json_is_space(*at))
+        for (at++; *at == ' ';)
+            at++;
+    return at;
+}
+
+PT_JSON_INLINE const char *pt_json_after_digits(const char *at)
+{
+    while (pt_json_is_digit(*at))
         at++;
     return at;
 }
 
 /* The first quote, backslash, control byte or byte outside ASCII. */
-static inline const char *pt_json_after_plain(const char *at)
+PT_JSON_INLINE const char *pt_json_after_plain(const char *at)
 {
 #ifdef __SSE2__
     for (;; at += sizeof(__m128i)) {
@@ -105,7 +118,7 @@ static inline const char *pt_json_after_plain(const char *at)
 }
 
 /* A value inside brackets ends with a comma, which is consumed, or before a closing bracket. */
-static inline const char *pt_json_after_comma(pt_json *json, const char *at)
+PT_JSON_INLINE const char *pt_json_after_comma(pt_json *json, const char *at)
 {
     if (*at == ',')
         return at + 1;
@@ -115,7 +128,7 @@ static inline const char *pt_json_after_comma(pt_json *json, const char *at)
     return *at == '}' || *at == ']' ? at : pt_json_fail(json, at);
 }
 
-static inline const char *pt_json_after_string(pt_json *json, const char *at, pt_json_value *value)
+PT_JSON_INLINE const char *pt_json_after_string(pt_json *json, const char *at, pt_json_value *value)
 {
     const char *const start = at + 1;
     at = pt_json_after_plain(start);
@@ -130,23 +143,22 @@ static inline const char *pt_json_after_string(pt_json *json, const char *at, pt
     return at + 1;
 }
 
-static inline const char *pt_json_after_scalar(pt_json *json, const char *at, pt_json_value *value)
+PT_JSON_INLINE const char *pt_json_after_scalar(pt_json *json, const char *at, pt_json_value *value)
 {
     if (*at == '"')
         return pt_json_after_string(json, at, value);
-    const char *end = at;
-    while (pt_json_is_digit(*end))
-        end++;
-    if (end > at && *end == '.' && pt_json_is_digit(end[1]))
-        for (end += 2; pt_json_is_digit(*end);)
-            end++;
-    if (end == at || (*end != ',' && *end != '\n' && *end != ']' && *end != '}'))
-        return pt_json_scan_word(json, at, value);
-    *value = (pt_json_value){pt_bytes_between(at, end), PT_JSON_NUMBER};
-    return end;
+    const char *end = pt_json_after_digits(at);
+    if (end > at && *end == '.')
+        end = pt_json_after_digits(end + 1);
+    if (end > at && (*end == ',' || *end == '\n' || *end == ']' || *end == '}')) {
+        *value = (pt_json_value){pt_bytes_between(at, end), PT_JSON_NUMBER};
+        return end;
+    }
+    *value = pt_json_scan_word(json, at);
+    return json->fault ? pt_json_fail(json, at) : at + value->raw.size;
 }
 
-static inline const char *pt_json_after_key(pt_json *json, const char *at, pt_bytes *key)
+PT_JSON_INLINE const char *pt_json_after_key(pt_json *json, const char *at, pt_bytes *key)
 {
     pt_json_value name = {{"", 0}, PT_JSON_NULL};
     at = *at == '"' ? pt_json_after_string(json, at, &name) : pt_json_fail(json, at);
@@ -157,7 +169,7 @@ static inline const char *pt_json_after_key(pt_json *json, const char *at, pt_by
 }
 
 /* Steps into the next value if it begins with `bracket`; otherwise consumes nothing. */
-static inline bool pt_json_enter(pt_json *json, char bracket)
+PT_JSON_INLINE bool pt_json_enter(pt_json *json, char bracket)
 {
     json->at = pt_json_after_space(json->at);
     if (*json->at != bracket)
@@ -167,7 +179,7 @@ static inline bool pt_json_enter(pt_json *json, char bracket)
     return true;
 }
 
-static inline bool pt_json_leave(pt_json *json, char bracket)
+PT_JSON_INLINE bool pt_json_leave(pt_json *json, char bracket)
 {
     json->at = pt_json_after_space(json->at);
     if (*json->at != bracket)
@@ -178,7 +190,7 @@ static inline bool pt_json_leave(pt_json *json, char bracket)
 
 /* The next key, as written, of the object entered; its value must be taken next. False at the end
  * of the object, which is then left. */
-static inline bool pt_json_key(pt_json *json, pt_bytes *key)
+PT_JSON_INLINE bool pt_json_key(pt_json *json, pt_bytes *key)
 {
     if (pt_json_leave(json, '}'))
         return false;
@@ -187,7 +199,7 @@ static inline bool pt_json_key(pt_json *json, pt_bytes *key)
 }
 
 /* Whether the array entered has another item, which must be taken next. If not, it is left. */
-static inline bool pt_json_item(pt_json *json)
+PT_JSON_INLINE bool pt_json_item(pt_json *json)
 {
     if (pt_json_leave(json, ']'))
         return false;
@@ -197,7 +209,7 @@ static inline bool pt_json_item(pt_json *json)
 }
 
 /* Takes the next value, of any kind and depth. */
-static inline pt_json_value pt_json_take(pt_json *json)
+PT_JSON_INLINE pt_json_value pt_json_take(pt_json *json)
 {
     pt_json_value value;
     const char *const start = pt_json_after_space(json->at);

@@ -38,8 +38,7 @@ static const known_key argument_keys[] = {
 };
 
 /* Unrolled over a constant table, this becomes a few comparisons of sizes and words. */
-static inline __attribute__((always_inline)) pt_event_field
-field_of(pt_bytes key, const known_key *known, size_t count)
+PT_JSON_INLINE pt_event_field field_of(pt_bytes key, const known_key *known, size_t count)
 {
 #pragma GCC unroll 32
     for (size_t i = 0; i < count; i++)
@@ -49,7 +48,7 @@ field_of(pt_bytes key, const known_key *known, size_t count)
     return PT_EVENT_FIELDS;
 }
 
-static inline void keep(pt_event *event, pt_event_field field, pt_json_value value)
+PT_JSON_INLINE void keep(pt_event *event, pt_event_field field, pt_json_value value)
 {
     if (field != PT_EVENT_FIELDS && value.kind != PT_JSON_NULL) {
         event->values[field] = value;
