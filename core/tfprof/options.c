@@ -1,8 +1,7 @@
 #include "core/tfprof/options.h"
 
-#include "core/base/array.h"
 #include "core/base/number.h"
-#include "core/base/regex.h"
+#include "core/tfprof/patterns.h"
 #include "core/tfprof/words.h"
 
 #include <strings.h>
@@ -203,14 +202,13 @@ static bool replace_text(char **slot, pt_buffer *text, pt_error *err)
 
 static bool parse_regexes(pt_bytes value, char **list, pt_error *err)
 {
+    pt_patterns patterns = {0};
+    const bool is_valid = pt_patterns_compile(&patterns, value, err);
+    pt_patterns_free(&patterns);
+    if (!is_valid)
+        return false;
     pt_buffer joined = {0};
     for (pt_bytes pattern; pt_next_word(&value, ",", &pattern);) {
-        pt_regex *regex = pt_regex_compile(pattern, PT_REGEX_WHOLE, err);
-        if (!regex) {
-            pt_buffer_free(&joined);
-            return false;
-        }
-        pt_regex_free(regex);
         pt_buffer_text(&joined, joined.size ? "," : "");
         pt_buffer_add(&joined, pattern);
     }
