@@ -148,6 +148,7 @@ static bool has_same_metrics(const pt_profile *a, const pt_profile *b)
 
 static void take_summary(pt_profile *whole, const pt_profile *part)
 {
+    whole->is_cut |= part->is_cut;
     whole->with_data |= part->with_data;
     whole->nonzero |= part->nonzero;
     whole->estimated |= part->estimated;

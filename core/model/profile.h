@@ -142,6 +142,7 @@ typedef struct {
     PT_ARRAY(pt_lane) lanes;
     PT_ARRAY(pt_execution) executions;
     bool executions_kept;
+    bool is_cut;           /* a file ended early, and what came before was kept */
     bool rank_is_declared; /* the file itself gave ranks.items[0].number */
 
     pt_metric_info metrics[PT_MAX_METRICS];

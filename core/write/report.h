@@ -16,7 +16,18 @@ typedef bool pt_report_writer(pt_listing *listing, const pt_report_options *opti
                               pt_error *err);
 pt_report_writer pt_write_table, pt_write_json, pt_write_csv;
 
+/* Folded stacks of the sorted metric. What the query or the depth hides counts on the nearest row
+ * that shows, so the lines add up to the root. A diff's lines end in before and after. */
+pt_report_writer pt_write_folded_report;
+
+/* Appends the `index`th warning about a tree, unescaped; false past the last. They are its
+ * profile's (in a diff, both profiles'), then what its view and `metric` lack. */
+bool pt_tree_warning(const pt_tree *tree, pt_metric metric, size_t index, pt_buffer *into);
+
 /* Appends which steps and ranks the values are of, as in "mean of 5 steps, rank 3". ASCII. */
 void pt_describe_selection(const pt_profile *profile, pt_selection selection, pt_buffer *into);
+
+/* The same for a tree; for a diff, what each side's values are. */
+void pt_describe_tree(const pt_tree *tree, pt_buffer *into);
 
 #endif

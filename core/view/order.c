@@ -1,0 +1,161 @@
+#include "core/view/order.h"
+
+#include "core/base/sort.h"
+#include "core/view/diff.h"
+#include "core/view/tree_state.h"
+
+enum { SHOWN = 1, HAS_CHILDREN = 2, SORTED = 4, FEW_CHILDREN = 32 };
+
+int64_t pt_row_weight(const pt_tree *tree, pt_row row, pt_metric metric, bool of_self)
+{
+    const int64_t value =
+        of_self ? pt_tree_self(tree, row, metric) : pt_tree_total(tree, row, metric);
+    return tree->diff && value < 0 && value != PT_UNKNOWN ? -value : value;
+}
+
+static bool passes(const pt_tree *tree, pt_row row, const pt_metric_term *terms, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const pt_metric metric = terms[i].metric;
+        const int64_t whole = tree->diff ? pt_diff_before(tree, PT_ROOT, metric)
+                                         : pt_tree_total(tree, PT_ROOT, metric);
+        if (!pt_metric_term_holds(&terms[i], pt_row_weight(tree, row, metric, terms[i].of_self),
+                                  whole))
+            return false;
+    }
+    return true;
+}
+
+bool pt_row_order_start(pt_row_order *order, const pt_tree *tree, const pt_query *query,
+                        pt_name_order *names, pt_progress progress, pt_error *err)
+{
+    const size_t count = tree->rows.count;
+    *order = (pt_row_order){tree,
+                            *query,
+                            names,
+                            pt_zeroed(count, sizeof(uint8_t)),
+                            pt_zeroed(count, sizeof(pt_row)),
+                            pt_zeroed(count, sizeof(uint32_t))};
+    if (!names->children)
+        names->children = pt_zeroed(count, sizeof(pt_row));
+    if (!names->is_sorted)
+        names->is_sorted = pt_zeroed(count, sizeof(bool));
+    if (!order->marks || !order->children || !order->counts || !names->children ||
+        !names->is_sorted)
+        return pt_fail_memory(err);
+
+    size_t term_count;
+    const pt_metric_term *terms = pt_filter_metric_terms(query->filter, &term_count);
+    const bool *present = tree->counts.present;
+    for (pt_row row = (pt_row)count - 1; present && row > PT_ROOT; row--) {
+        if (!pt_progress_tick(progress, "listing", count - row, count, err))
+            return false;
+        if (order->marks[row] || (present[row] && passes(tree, row, terms, term_count))) {
+            order->marks[row] |= SHOWN;
+            order->marks[tree->rows.items[row].parent] |= HAS_CHILDREN;
+        }
+    }
+    return true;
+}
+
+void pt_row_order_free(pt_row_order *order)
+{
+    free(order->marks);
+    free(order->children);
+    free(order->counts);
+    *order = (pt_row_order){0};
+}
+
+void pt_name_order_free(pt_name_order *names)
+{
+    free(names->children);
+    free(names->is_sorted);
+    *names = (pt_name_order){0};
+}
+
+bool pt_row_order_has_children(const pt_row_order *order, pt_row row)
+{
+    return order->marks && order->marks[row] & HAS_CHILDREN;
+}
+
+static pt_bytes name_of_row(const void *tree, uint32_t row)
+{
+    return pt_tree_name(tree, row);
+}
+
+static const pt_row *children_by_name(const pt_row_order *order, pt_row row)
+{
+    const pt_id_list all = pt_tree_children(order->tree, row);
+    pt_row *sorted = order->names->children + order->tree->children.starts[row];
+    if (!order->names->is_sorted[row]) {
+        memcpy(sorted, all.items, all.count * sizeof *sorted);
+        order->names->is_sorted[row] = pt_sort_by_name(sorted, all.count, name_of_row, order->tree);
+    }
+    return order->names->is_sorted[row] ? sorted : NULL;
+}
+
+/* Keys count from the first value, which keeps them short for the radix sort. */
+static bool sort_by_metric(const pt_row_order *order, pt_row *rows, size_t count, pt_keyed *keyed)
+{
+    const pt_sort sort = order->query.sort;
+    uint64_t least = UINT64_MAX;
+    size_t known = 0;
+    size_t unknown = 0;
+    for (size_t i = 0; i < count; i++) {
+        const int64_t value = pt_row_weight(order->tree, rows[i], sort.metric, sort.by_self);
+        if (value == PT_UNKNOWN) {
+            rows[unknown++] = rows[i];
+            continue;
+        }
+        keyed[known] = (pt_keyed){pt_ascending(sort.reversed ? value : -value), rows[i]};
+        least = keyed[known].key < least ? keyed[known].key : least;
+        known++;
+    }
+    memmove(rows + known, rows, unknown * sizeof *rows);
+    for (size_t i = 0; i < known; i++)
+        keyed[i].key -= least;
+    const bool ok = pt_sort_keyed(keyed, known);
+    for (size_t i = 0; i < known; i++)
+        rows[i] = keyed[i].id;
+    return ok;
+}
+
+static bool sort_children(pt_row_order *order, pt_row row, pt_row *rows)
+{
+    const pt_query *query = &order->query;
+    const size_t all = pt_tree_children(order->tree, row).count;
+    const pt_row *by_name = children_by_name(order, row);
+    if (!by_name)
+        return false;
+    const bool backward = query->sort.by_name && query->sort.reversed;
+    uint32_t count = 0;
+    for (size_t i = 0; i < all; i++) {
+        const pt_row child = by_name[backward ? all - 1 - i : i];
+        if (order->marks[child] & SHOWN)
+            rows[count++] = child;
+    }
+    if (!query->sort.by_name) {
+        pt_keyed few[FEW_CHILDREN];
+        pt_keyed *many = count > FEW_CHILDREN ? calloc(count, sizeof *many) : NULL;
+        const bool ok = (many || count <= FEW_CHILDREN) &&
+                        sort_by_metric(order, rows, count, many ? many : few);
+        free(many);
+        if (!ok)
+            return false;
+    }
+    order->counts[row] = query->top && query->top < count ? query->top : count;
+    order->marks[row] |= SORTED;
+    return true;
+}
+
+bool pt_row_order_children(pt_row_order *order, pt_row row, pt_id_list *children)
+{
+    *children = (pt_id_list){0};
+    if (!pt_row_order_has_children(order, row))
+        return true;
+    pt_row *rows = order->children + order->tree->children.starts[row];
+    if (!(order->marks[row] & SORTED) && !sort_children(order, row, rows))
+        return false;
+    *children = (pt_id_list){rows, order->counts[row]};
+    return true;
+}

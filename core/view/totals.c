@@ -1,0 +1,229 @@
+/* A Tree's values: the one piece of code that sums upward. */
+#include "core/view/tree_state.h"
+
+static int64_t *unknown_values(size_t count, size_t width)
+{
+    int64_t *values = pt_zeroed(count * width, sizeof *values);
+    for (size_t i = 0; values && i < count * width; i++)
+        values[i] = PT_UNKNOWN;
+    return values;
+}
+
+bool pt_counts_start(const pt_tree *tree, pt_counts *counts)
+{
+    counts->present = pt_zeroed(tree->rows.count, sizeof(bool));
+    counts->totals = unknown_values(tree->rows.count, tree->width);
+    counts->selves = unknown_values(tree->self_slot_count, tree->width);
+    return counts->present && counts->totals && counts->selves;
+}
+
+void pt_counts_free(pt_counts *counts)
+{
+    free(counts->kept);
+    free(counts->present);
+    free(counts->totals);
+    free(counts->selves);
+    *counts = (pt_counts){0};
+}
+
+void pt_tree_apply_view(const pt_tree *tree, pt_node_id node, pt_values *values)
+{
+    if (tree->profile->nodes.items[node].flags & PT_NODE_OWNED &&
+        tree->options.view != PT_VIEW_DEVICE)
+        values->known &= ~PT_METRIC_BIT(PT_CALLS);
+}
+
+static bool is_on_rank(const pt_tree *tree, pt_selection selection, pt_node_id node)
+{
+    return selection.rank == PT_ALL_RANKS ||
+           selection.rank == tree->profile->nodes.items[node].rank;
+}
+
+bool pt_tree_selects(const pt_tree *tree, pt_node_id node)
+{
+    return tree->counts.kept && tree->counts.kept[node] && tree->row_of_node[node] != PT_NO_ROW &&
+           is_on_rank(tree, tree->counts.selection, node);
+}
+
+/* A graph's nodes are listed even if they never ran. */
+static bool measure(const pt_tree *tree, const pt_counts *counts, pt_node_id node,
+                    pt_values *values)
+{
+    const pt_profile *profile = tree->profile;
+    const bool with_static = profile->nodes.items[node].rank == counts->static_rank;
+    const bool seen = pt_node_values(profile, node, counts->selection, with_static, values);
+    pt_tree_apply_view(tree, node, values);
+    return seen || profile->kind == PT_KIND_GRAPH;
+}
+
+/* Ranks hold copies of one model, so only the first that is counted gives the parameters. */
+static uint16_t choose_static_rank(const pt_tree *tree, const pt_counts *counts)
+{
+    const pt_profile *profile = tree->profile;
+    if (counts->selection.rank != PT_ALL_RANKS)
+        return (uint16_t)counts->selection.rank;
+    uint16_t first = UINT16_MAX;
+    for (size_t node = 0; node < profile->nodes.count && first > 0; node++) {
+        const uint16_t rank = profile->nodes.items[node].rank;
+        if (rank < first && counts->kept[node] && profile->ranks.items[rank].has_static)
+            first = rank;
+    }
+    return first == UINT16_MAX ? 0 : first;
+}
+
+static void add_to_column(const pt_tree *tree, int64_t *sums, size_t sum, int64_t value)
+{
+    const uint8_t column = tree->column_of[sum];
+    if (column != PT_NO_COLUMN)
+        sums[column] = pt_add(sums[column], value);
+}
+
+static void add_node(const pt_tree *tree, pt_node_id node, const pt_values *values, int64_t *sums)
+{
+    for (pt_metric_set rest = values->known; rest;) {
+        const pt_metric metric = pt_metric_take(&rest);
+        add_to_column(tree, sums, metric, values->of[metric]);
+    }
+    const int64_t time = pt_values_get(values, PT_TIME);
+    if (tree->profile->nodes.items[node].flags & PT_NODE_BACKWARD) {
+        add_to_column(tree, sums, PT_SUM_BACKWARD_TIME, time);
+        add_to_column(tree, sums, PT_SUM_BACKWARD_ACCEL_TIME, pt_values_get(values, PT_ACCEL_TIME));
+    }
+    if (values->known & PT_METRIC_BIT(PT_FLOPS))
+        add_to_column(tree, sums, PT_SUM_TIME_WITH_FLOPS, time);
+}
+
+static bool add_nodes(const pt_tree *tree, pt_counts *counts, pt_progress progress, pt_error *err)
+{
+    const size_t count = tree->profile->nodes.count;
+    for (pt_node_id node = 0; node < count; node++) {
+        const pt_row row = tree->row_of_node[node];
+        pt_values values;
+        if (!pt_progress_tick(progress, "counting", node, count, err))
+            return false;
+        if (row == PT_NO_ROW || !is_on_rank(tree, counts->selection, node) ||
+            !measure(tree, counts, node, &values))
+            continue;
+        if (counts->kept[node]) {
+            counts->present[row] = true;
+            add_node(tree, node, &values, counts->totals + row * tree->width);
+            continue;
+        }
+        for (pt_metric_set rest = values.known; rest;) {
+            const pt_metric metric = pt_metric_take(&rest);
+            pt_values_add(&counts->unfiltered, metric, values.of[metric]);
+        }
+    }
+    return true;
+}
+
+static void sum_upward(const pt_tree *tree, pt_counts *counts)
+{
+    const size_t width = tree->width;
+    for (size_t row = 0; row < tree->rows.count; row++)
+        if (tree->self_slots[row])
+            memcpy(counts->selves + (tree->self_slots[row] - 1) * width,
+                   counts->totals + row * width, width * sizeof(int64_t));
+    for (size_t row = tree->rows.count - 1; row > 0; row--) {
+        if (!counts->present[row])
+            continue;
+        const pt_row parent = tree->rows.items[row].parent;
+        const int64_t *part = counts->totals + row * width;
+        int64_t *whole = counts->totals + parent * width;
+        for (size_t column = 0; column < width; column++)
+            whole[column] = pt_add(whole[column], part[column]);
+        counts->present[parent] = true;
+    }
+    counts->present[PT_ROOT] = true;
+    for (size_t i = 0; i < tree->links.entries.count; i++) {
+        const pt_map_entry link = tree->links.entries.items[i];
+        counts->present[link.key] =
+            counts->present[link.value] && counts->present[tree->rows.items[link.key].parent];
+    }
+}
+
+bool pt_tree_count(pt_tree *tree, pt_selection selection, const pt_filter *filter,
+                   pt_progress progress, pt_error *err)
+{
+    const size_t node_count = tree->profile->nodes.count;
+    pt_counts counts = {.selection = selection, .kept = pt_zeroed(node_count, sizeof(bool))};
+    bool ok = (counts.kept && pt_counts_start(tree, &counts)) || pt_fail_memory(err);
+    if (ok) {
+        memset(counts.kept, true, node_count * sizeof(bool));
+        ok = pt_filter_nodes(filter, counts.kept, progress, err);
+        counts.static_rank = choose_static_rank(tree, &counts);
+    }
+    if (!ok || !add_nodes(tree, &counts, progress, err)) {
+        pt_counts_free(&counts);
+        return false;
+    }
+    sum_upward(tree, &counts);
+    pt_counts_free(&tree->counts);
+    tree->counts = counts;
+    for (pt_metric_set rest = tree->metrics; rest;) {
+        const pt_metric metric = pt_metric_take(&rest);
+        pt_values_add(&tree->counts.unfiltered, metric, pt_tree_total(tree, PT_ROOT, metric));
+    }
+    return true;
+}
+
+pt_selection pt_tree_selection(const pt_tree *tree)
+{
+    return tree->counts.selection;
+}
+
+pt_metric_set pt_tree_metrics(const pt_tree *tree)
+{
+    return tree->metrics;
+}
+
+bool pt_tree_is_present(const pt_tree *tree, pt_row row)
+{
+    return row == PT_ROOT || (tree->counts.present && tree->counts.present[row]);
+}
+
+static int64_t value_in(const pt_tree *tree, const int64_t *values, size_t index, size_t sum)
+{
+    const uint8_t column = tree->column_of[sum];
+    return values && column != PT_NO_COLUMN ? values[index * tree->width + column] : PT_UNKNOWN;
+}
+
+int64_t pt_tree_total(const pt_tree *tree, pt_row row, pt_metric metric)
+{
+    return value_in(tree, tree->counts.totals, row, metric);
+}
+
+int64_t pt_tree_self(const pt_tree *tree, pt_row row, pt_metric metric)
+{
+    if (tree->subtree_sizes[row] == 1)
+        return pt_tree_total(tree, row, metric);
+    const uint32_t slot = tree->self_slots[row];
+    return slot ? value_in(tree, tree->counts.selves, slot - 1, metric) : PT_UNKNOWN;
+}
+
+int64_t pt_tree_backward(const pt_tree *tree, pt_row row, pt_metric metric)
+{
+    if (metric > PT_ACCEL_TIME || tree->column_of[PT_SUM_BACKWARD_TIME] == PT_NO_COLUMN ||
+        pt_tree_total(tree, row, metric) == PT_UNKNOWN)
+        return PT_UNKNOWN;
+    const int64_t *totals = tree->counts.totals;
+    const int64_t time = pt_or_zero(value_in(tree, totals, row, PT_SUM_BACKWARD_TIME));
+    const int64_t accel = pt_or_zero(value_in(tree, totals, row, PT_SUM_BACKWARD_ACCEL_TIME));
+    return metric == PT_TIME ? time : metric == PT_ACCEL_TIME ? accel : pt_subtract(time, accel);
+}
+
+int64_t pt_tree_time_with_flops(const pt_tree *tree, pt_row row)
+{
+    return value_in(tree, tree->counts.totals, row, PT_SUM_TIME_WITH_FLOPS);
+}
+
+int64_t pt_tree_unfiltered(const pt_tree *tree, pt_metric metric)
+{
+    return pt_values_get(&tree->counts.unfiltered, metric);
+}
+
+bool pt_tree_node_values(const pt_tree *tree, pt_node_id node, pt_values *values)
+{
+    values->known = 0;
+    return pt_tree_selects(tree, node) && measure(tree, &tree->counts, node, values);
+}

@@ -1,0 +1,91 @@
+/* The Tree's inside, shared by the files of this folder. */
+#ifndef PT_VIEW_TREE_STATE_H
+#define PT_VIEW_TREE_STATE_H
+
+#include "core/base/map.h"
+#include "core/view/tree.h"
+
+/* Ids grouped by a key: those of key k are items[starts[k]..starts[k + 1]). */
+typedef struct {
+    uint32_t *starts, *items;
+} pt_groups;
+
+/* Groups the ids from `first` to below `count` by key_of[id], leaving out those whose key is
+ * UINT32_MAX. `stride` is the distance between keys, in keys. False when memory runs out. */
+bool pt_group_ids(pt_groups *groups, size_t key_count, const uint32_t *key_of, size_t stride,
+                  size_t first, size_t count);
+void pt_groups_free(pt_groups *groups);
+
+static inline pt_id_list pt_group(const pt_groups *groups, uint32_t key)
+{
+    const uint32_t start = groups->starts[key];
+    return (pt_id_list){groups->items + start, groups->starts[key + 1] - start};
+}
+
+/* Sums that are kept beside the metrics. */
+enum {
+    PT_SUM_BACKWARD_TIME = PT_MAX_METRICS,
+    PT_SUM_BACKWARD_ACCEL_TIME,
+    PT_SUM_TIME_WITH_FLOPS,
+    PT_SUM_COUNT,
+    PT_NO_COLUMN = UINT8_MAX,
+};
+
+/* All that one pt_tree_count produces, so that a cancelled one can be thrown away. */
+typedef struct {
+    pt_selection selection;
+    uint16_t static_rank; /* the one rank whose params count */
+    bool *kept;           /* by node: passes the filter */
+    bool *present;        /* by row */
+    int64_t *totals;      /* `width` for each row */
+    int64_t *selves;      /* `width` for each self slot */
+    pt_values unfiltered;
+} pt_counts;
+
+struct pt_tree {
+    const pt_profile *profile;
+    const pt_strings *strings; /* of the rows' names */
+    pt_tree_options options;
+    size_t hidden_common, hidden_library;
+
+    pt_path_list rows;
+    pt_groups children, nodes;
+    pt_row *row_of_node;
+    pt_map links;
+    uint32_t *depths, *positions, *subtree_sizes;
+    pt_row *preorder;
+
+    /* A leaf's self is its total, and a row without nodes has none: only the rest need a slot. */
+    uint32_t *self_slots; /* index + 1 */
+    size_t self_slot_count;
+
+    pt_metric_set metrics;
+    uint8_t column_of[PT_SUM_COUNT];
+    size_t width;
+    pt_counts counts;
+
+    struct pt_diff *diff;
+    void (*free_diff)(struct pt_diff *diff);
+};
+
+/* Makes `rows`, `row_of_node` and `links` by the rule of the tree's view. */
+bool pt_tree_place_nodes(pt_tree *tree, pt_error *err);
+bool pt_tree_place_graph(pt_tree *tree, pt_trie *trie, pt_error *err);
+
+/* Derives the rest of the shape from `rows` and `row_of_node`. False when memory runs out. */
+bool pt_tree_index_rows(pt_tree *tree, size_t node_count);
+
+/* Gives a column to each of `metrics`, in order, and none to anything else. */
+void pt_tree_choose_columns(pt_tree *tree, pt_metric_set metrics);
+
+/* Everything unknown and absent. False when memory runs out; free `counts` either way. */
+bool pt_counts_start(const pt_tree *tree, pt_counts *counts);
+void pt_counts_free(pt_counts *counts);
+
+/* Drops from a node's values what this view does not count. */
+void pt_tree_apply_view(const pt_tree *tree, pt_node_id node, pt_values *values);
+
+/* Whether the node passes the filter, has a row, and is on the selected rank. */
+bool pt_tree_selects(const pt_tree *tree, pt_node_id node);
+
+#endif

@@ -1,0 +1,165 @@
+/* The views: rules that give each node its row. */
+#include "core/view/frames.h"
+#include "core/view/tree_state.h"
+
+typedef struct {
+    pt_tree *tree;
+    const pt_profile *profile;
+    pt_trie trie;
+    pt_row *row_of_path; /* row + 1, once known */
+    pt_hidden_frames hidden;
+    pt_ids pending;
+    bool failed;
+} placing;
+
+const char *pt_view_lacks(const pt_profile *profile, pt_view view)
+{
+    return profile->view_lacks[view];
+}
+
+pt_view pt_default_view(const pt_profile *profile)
+{
+    if (profile->kind == PT_KIND_SAMPLES)
+        return PT_VIEW_CODE;
+    if (profile->kind == PT_KIND_GRAPH || !pt_view_lacks(profile, PT_VIEW_SCOPE))
+        return PT_VIEW_SCOPE;
+    return pt_view_lacks(profile, PT_VIEW_CODE) ? PT_VIEW_OP : PT_VIEW_CODE;
+}
+
+static pt_row child_of(placing *self, pt_row parent, pt_str name)
+{
+    const pt_row row = pt_trie_child(&self->trie, &self->tree->rows, parent, name);
+    self->failed |= row == 0;
+    return row;
+}
+
+static pt_row row_of_place(placing *self, pt_place place)
+{
+    const pt_path_entry *paths = self->profile->paths.items;
+    pt_path path = place.path;
+    for (; self->row_of_path[path] == 0; path = paths[path].parent)
+        self->failed |= !PT_PUSH(self->pending, path);
+    pt_row row = self->row_of_path[path] - 1;
+    while (self->pending.count) {
+        path = self->pending.items[--self->pending.count];
+        if (!pt_is_hidden(&self->hidden, paths[path].name))
+            row = child_of(self, row, paths[path].name);
+        self->row_of_path[path] = row + 1;
+    }
+    return place.leaf ? child_of(self, row, place.leaf) : row;
+}
+
+static pt_row place_by_scope(placing *self, const pt_node *node)
+{
+    /* tfprof keeps the empty part that a trailing slash leaves. */
+    if (self->profile->rules == PT_RULES_TFPROF && node->scope.leaf == 0)
+        return child_of(self, row_of_place(self, node->scope), 0);
+    return row_of_place(self, node->scope);
+}
+
+/* A trace's operations have no names of their own, so they are told apart by their layer. */
+static pt_row place_by_op(placing *self, const pt_node *node)
+{
+    pt_row row = child_of(self, PT_ROOT, node->op);
+    if (self->profile->kind != PT_KIND_GRAPH && node->scope.path)
+        row = child_of(self, row, self->profile->paths.items[node->scope.path].name);
+    return node->name && node->name != node->op ? child_of(self, row, node->name) : row;
+}
+
+static pt_row place_by_code(placing *self, const pt_node *node)
+{
+    const pt_profile *profile = self->profile;
+    if (profile->kind != PT_KIND_GRAPH || node->code.path)
+        return row_of_place(self, node->code);
+    if (pt_view_lacks(profile, PT_VIEW_CODE) && profile->rules == PT_RULES_TFPROF)
+        return PT_ROOT;
+    if (profile->rules == PT_RULES_TFPROF)
+        return PT_NO_ROW;
+    return child_of(self, child_of(self, PT_ROOT, profile->unattributed_name), node->name);
+}
+
+static pt_row place_at_root(placing *self, const pt_node *node)
+{
+    (void)self, (void)node;
+    return PT_ROOT;
+}
+
+static pt_row place_by_device(placing *self, const pt_node *node)
+{
+    if (self->profile->kind != PT_KIND_GRAPH || node->where.path || node->where.leaf)
+        return row_of_place(self, node->where);
+    return child_of(self, child_of(self, PT_ROOT, self->profile->unattributed_name), node->name);
+}
+
+static pt_row (*const rules[PT_VIEW_COUNT])(placing *self, const pt_node *node) = {
+    [PT_VIEW_SCOPE] = place_by_scope,   [PT_VIEW_OP] = place_by_op,
+    [PT_VIEW_CODE] = place_by_code,     [PT_VIEW_GRAPH] = place_at_root, /* when there is none */
+    [PT_VIEW_DEVICE] = place_by_device,
+};
+
+static bool place_each(placing *self, pt_error *err)
+{
+    pt_tree *tree = self->tree;
+    const pt_tree_options *options = &tree->options;
+    const size_t count = self->profile->nodes.count;
+    if (options->view == PT_VIEW_CODE &&
+        !pt_hide_frames(self->profile, !options->keep_common, options->hide_library, &self->hidden))
+        return pt_fail_memory(err);
+    tree->hidden_common = self->hidden.common_count;
+    tree->hidden_library = self->hidden.library_count;
+    self->row_of_path = pt_zeroed(self->profile->paths.count, sizeof(pt_row));
+    if (!self->row_of_path)
+        return pt_fail_memory(err);
+    self->row_of_path[0] = PT_ROOT + 1;
+    for (size_t node = 0; node < count && !self->failed; node++) {
+        if (!pt_progress_tick(options->progress, "arranging", node, count, err))
+            return false;
+        tree->row_of_node[node] = rules[options->view](self, &self->profile->nodes.items[node]);
+    }
+    return !self->failed || pt_fail_memory(err);
+}
+
+/* Moves each node to the row whose path is that of its present row, backward. */
+static bool invert(placing *self, pt_error *err)
+{
+    pt_tree *tree = self->tree;
+    const pt_path_list upright = tree->rows;
+    const size_t count = self->profile->nodes.count;
+    pt_row *inverse = pt_zeroed(upright.count, sizeof *inverse);
+    tree->rows = (pt_path_list){0};
+    pt_trie_free(&self->trie);
+    self->failed = !inverse || !pt_trie_start(&self->trie, &tree->rows, self->profile->root_name);
+    bool ok = true;
+    for (size_t node = 0; ok && node < count && !self->failed; node++) {
+        const pt_row from = tree->row_of_node[node];
+        if (from == PT_NO_ROW)
+            continue;
+        const bool is_known = inverse[from] != PT_ROOT;
+        for (pt_row at = from; at != PT_ROOT && !is_known; at = upright.items[at].parent)
+            inverse[from] = child_of(self, inverse[from], upright.items[at].name);
+        tree->row_of_node[node] = inverse[from];
+        ok = node % 1024 ||
+             pt_progress_report(tree->options.progress, "inverting", node, count, err);
+    }
+    free(inverse);
+    free(upright.items);
+    return ok && (!self->failed || pt_fail_memory(err));
+}
+
+bool pt_tree_place_nodes(pt_tree *tree, pt_error *err)
+{
+    const pt_profile *profile = tree->profile;
+    placing self = {.tree = tree, .profile = profile};
+    tree->row_of_node = pt_zeroed(profile->nodes.count, sizeof(pt_row));
+    bool ok = (tree->row_of_node && pt_trie_start(&self.trie, &tree->rows, profile->root_name)) ||
+              pt_fail_memory(err);
+    if (tree->options.view == PT_VIEW_GRAPH && profile->kind == PT_KIND_GRAPH)
+        ok = ok && pt_tree_place_graph(tree, &self.trie, err);
+    else
+        ok = ok && place_each(&self, err) && (!tree->options.invert || invert(&self, err));
+    pt_trie_free(&self.trie);
+    free(self.row_of_path);
+    free(self.hidden.by_name);
+    free(self.pending.items);
+    return ok;
+}
