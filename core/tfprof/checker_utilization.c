@@ -14,7 +14,7 @@ static pt_bytes device_of(const pt_profile *profile, pt_node_id node)
 
 static int compare_devices(const void *profile, uint32_t a, uint32_t b)
 {
-    return pt_tfprof_compare_names(device_of(profile, a), device_of(profile, b));
+    return pt_bytes_compare(device_of(profile, a), device_of(profile, b));
 }
 
 /* As in tfprof, each node is taken at its own last step. */

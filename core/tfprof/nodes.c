@@ -4,17 +4,11 @@
 
 enum { NS_PER_US = 1000 };
 
-int pt_tfprof_compare_names(pt_bytes a, pt_bytes b)
-{
-    const int order = memcmp(a.data, b.data, a.size < b.size ? a.size : b.size);
-    return order ? order : pt_order((int64_t)a.size, (int64_t)b.size);
-}
-
 static int compare_strings(const void *profile, uint32_t a, uint32_t b)
 {
     if (a == b)
         return 0;
-    return pt_tfprof_compare_names(pt_profile_bytes(profile, a), pt_profile_bytes(profile, b));
+    return pt_bytes_compare(pt_profile_bytes(profile, a), pt_profile_bytes(profile, b));
 }
 
 bool pt_tfprof_sort_strings(const pt_profile *profile, pt_ids *strings)
@@ -42,16 +36,15 @@ bool pt_tfprof_list_nodes(const pt_profile *profile, pt_ids *nodes)
     return true;
 }
 
-static int compare_nodes(const void *profile, uint32_t a, uint32_t b)
+static pt_bytes name_of(const void *profile, uint32_t node)
 {
-    return pt_tfprof_compare_names(pt_tfprof_node_name(profile, a),
-                                   pt_tfprof_node_name(profile, b));
+    return pt_tfprof_node_name(profile, node);
 }
 
 bool pt_tfprof_nodes_by_name(const pt_profile *profile, pt_ids *nodes)
 {
     return pt_tfprof_list_nodes(profile, nodes) &&
-           pt_sort_ids(nodes->items, nodes->count, compare_nodes, profile);
+           pt_sort_by_name(nodes->items, nodes->count, name_of, profile);
 }
 
 bool pt_tfprof_is_on(const pt_profile *profile, const pt_tf_node *node, const char *device_part)

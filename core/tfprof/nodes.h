@@ -4,9 +4,6 @@
 
 #include "core/tfprof/view.h"
 
-/* Name order: by bytes, whatever the locale. */
-int pt_tfprof_compare_names(pt_bytes a, pt_bytes b);
-
 /* Puts ids of the profile's strings in name order, each once. False when memory runs out. */
 bool pt_tfprof_sort_strings(const pt_profile *profile, pt_ids *strings);
 

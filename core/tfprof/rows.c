@@ -101,7 +101,7 @@ static int compare_rows(const void *context, uint32_t a, uint32_t b)
         return pt_order(second->total.of[order], first->total.of[order]);
     if (order == PT_TFPROF_OCCURRENCE && pt_tfprof_has_groups(view))
         return pt_order(second->picks.count, first->picks.count);
-    return pt_tfprof_compare_names(first->name, second->name);
+    return pt_bytes_compare(first->name, second->name);
 }
 
 bool pt_tfprof_sort_rows(const pt_tfprof_view *view, uint32_t *rows, size_t count)

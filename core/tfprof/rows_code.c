@@ -76,7 +76,7 @@ static size_t forward_position(const code_tree *tree, pt_node_id gradient)
     while (low < high) {
         const size_t middle = low + (high - low) / 2;
         const pt_bytes other = pt_tfprof_node_name(profile, tree->nodes.items[middle]);
-        if (pt_tfprof_compare_names(other, name) < 0)
+        if (pt_bytes_compare(other, name) < 0)
             low = middle + 1;
         else
             high = middle;

@@ -83,9 +83,9 @@ static int compare_signatures(const void *context, uint32_t a, uint32_t b)
     const signatures *all = context;
     const int by_runs =
         pt_order(all->sums[b].of[PT_TFPROF_OCCURRENCE], all->sums[a].of[PT_TFPROF_OCCURRENCE]);
-    return by_runs ? by_runs
-                   : pt_tfprof_compare_names(pt_strings_bytes(&all->keys, a),
-                                             pt_strings_bytes(&all->keys, b));
+    return by_runs
+               ? by_runs
+               : pt_bytes_compare(pt_strings_bytes(&all->keys, a), pt_strings_bytes(&all->keys, b));
 }
 
 static bool sum_signatures(const pt_tfprof_view *view, const pt_tfprof_row *row, signatures *all)

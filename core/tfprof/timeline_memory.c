@@ -81,8 +81,8 @@ static int compare_holdings(const void *context, uint32_t a, uint32_t b)
     const holding *first = &state->holdings.items[a], *second = &state->holdings.items[b];
     if (first->bytes != second->bytes)
         return pt_order(second->bytes, first->bytes);
-    return pt_tfprof_compare_names(pt_tfprof_node_name(state->view->profile, first->node),
-                                   pt_tfprof_node_name(state->view->profile, second->node));
+    return pt_bytes_compare(pt_tfprof_node_name(state->view->profile, first->node),
+                            pt_tfprof_node_name(state->view->profile, second->node));
 }
 
 static bool prepare(replay *state, const uint32_t *nodes, size_t count)

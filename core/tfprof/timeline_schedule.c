@@ -58,8 +58,7 @@ static int compare_devices(const schedule *plan, pt_str a, pt_str b)
 {
     const pt_profile *profile = plan->view->profile;
     return a == b ? 0
-                  : pt_tfprof_compare_names(pt_profile_bytes(profile, a),
-                                            pt_profile_bytes(profile, b));
+                  : pt_bytes_compare(pt_profile_bytes(profile, a), pt_profile_bytes(profile, b));
 }
 
 static int compare_intervals(const schedule *plan, const pt_tf_interval *a, const pt_tf_interval *b)
@@ -74,7 +73,6 @@ static int compare_times(const void *context, uint32_t a, uint32_t b)
     return compare_intervals(plan, plan->slices.items[a].interval, plan->slices.items[b].interval);
 }
 
-/* As in tfprof, of the executions that start together on a device only the first is drawn. */
 static bool collect_slices(schedule *plan)
 {
     for (size_t i = 0; i < plan->view->shown.count; i++) {
@@ -83,9 +81,15 @@ static bool collect_slices(schedule *plan)
         if (exec && !(PT_PUSH(plan->nodes, node) && add_slices(plan, node, exec)))
             return false;
     }
-    uint32_t *ids = plan->by_time.items;
-    if (!pt_sort_ids(ids, plan->by_time.count, compare_times, plan))
+    return true;
+}
+
+/* As in tfprof, of the executions that start together on a device only the first is drawn. */
+static bool order_by_time(schedule *plan)
+{
+    if (!pt_sort_ids(plan->by_time.items, plan->by_time.count, compare_times, plan))
         return false;
+    uint32_t *ids = plan->by_time.items;
     size_t kept = 0;
     for (size_t i = 0; i < plan->by_time.count; i++)
         if (kept == 0 || compare_times(plan, ids[kept - 1], ids[i]) != 0)
@@ -273,8 +277,8 @@ static bool write_each_memory(const schedule *plan, pt_tfprof_trace *trace, devi
 bool pt_tfprof_write_schedule(const pt_tfprof_view *view, pt_output *out, pt_error *err)
 {
     schedule plan = {.view = view};
-    const bool is_planned = collect_slices(&plan) && lay_out(&plan) && collect_flows(&plan) &&
-                            collect_memory_nodes(&plan);
+    const bool is_planned = collect_slices(&plan) && order_by_time(&plan) && lay_out(&plan) &&
+                            collect_flows(&plan) && collect_memory_nodes(&plan);
     pt_tfprof_trace trace = pt_tfprof_trace_begin(out, err);
     const bool ok =
         (is_planned || pt_fail_memory(err)) && write_slices(&plan, &trace) &&
