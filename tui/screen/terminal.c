@@ -191,6 +191,13 @@ bool terminal_wait(int timeout_ms)
     return ready != 0;
 }
 
+bool terminal_has_input(void)
+{
+    struct pollfd watched[] = {{terminal.handover.tty, POLLIN, 0},
+                               {signals_descriptor(), POLLIN, 0}};
+    return poll(watched, PT_COUNT(watched), 0) != 0;
+}
+
 void terminal_repaint(void)
 {
     clearok(curscr, TRUE);

@@ -27,6 +27,9 @@ enum { WAIT_FOREVER = -1 };
 /* Waits for input or a signal, and follows any change of size. False if the time ran out. */
 bool terminal_wait(int timeout_ms);
 
+/* Whether terminal_wait would return at once. */
+bool terminal_has_input(void);
+
 /* Makes the next refresh send the whole screen. */
 void terminal_repaint(void);
 

@@ -1,0 +1,171 @@
+/* Moving the cursor, folding and zooming. */
+#include "tui/screen/actions.h"
+#include "tui/screen/keys.h"
+#include "tui/screen/panes.h"
+
+enum { FAR = 1 << 28 };
+
+void move_cursor(struct explorer *explorer, int64_t lines)
+{
+    struct outline *outline = explorer->outline;
+    const int64_t last = (int64_t)pt_listing_size(outline->listing) - 1;
+    const int64_t line = (int64_t)pt_listing_line(outline->listing, outline->cursor) + lines;
+    outline_point_at(outline,
+                     pt_listing_row(outline->listing, (size_t)pt_max(0, pt_min(line, last))));
+}
+
+/* Settling at once bounds the position, so that keys that come together add up as they should. */
+static void scroll_by(struct explorer *explorer, int *position, int lines)
+{
+    const struct layout layout = layout_of(explorer);
+    *position += lines;
+    settle_screen(explorer, &layout);
+}
+
+static int *scrolled_position(struct explorer *explorer)
+{
+    const unsigned place = place_of_keys(explorer);
+    if (place & IN_PAGE)
+        return explorer->page.item_count ? &explorer->page.selected : &explorer->page.first_line;
+    if (place & IN_LANES)
+        return &explorer->timeline.first_line;
+    return place & IN_DETAILS ? &explorer->first_detail : NULL;
+}
+
+void move_lines(struct explorer *explorer, int count)
+{
+    int *position = scrolled_position(explorer);
+    /* The lanes mark the cursor's row, so there these keys still choose it. */
+    if (position && !(place_of_keys(explorer) & IN_LANES))
+        scroll_by(explorer, position, count);
+    else
+        move_cursor(explorer, count);
+}
+
+static int page_height(const struct explorer *explorer)
+{
+    enum { LINES_PER_ITEM = 4 };
+    const struct layout layout = layout_of(explorer);
+    const unsigned place = place_of_keys(explorer);
+    if (place & IN_PAGE)
+        return explorer->page.item_count ? layout.body.height / LINES_PER_ITEM
+                                         : layout.body.height - 2;
+    if (place & IN_LANES)
+        return layout.lanes.height - 1;
+    return place & IN_DETAILS ? layout.details.height - 2 : layout.rows.height - 1;
+}
+
+void move_pages(struct explorer *explorer, int direction)
+{
+    struct outline *outline = explorer->outline;
+    const int lines = direction * most(page_height(explorer), 1);
+    int *position = scrolled_position(explorer);
+    if (position) {
+        scroll_by(explorer, position, lines);
+        return;
+    }
+    outline->first_line = (size_t)pt_max(0, (int64_t)outline->first_line + lines);
+    move_cursor(explorer, lines);
+}
+
+void move_to_end(struct explorer *explorer, int direction)
+{
+    int *position = scrolled_position(explorer);
+    if (position)
+        scroll_by(explorer, position, direction * FAR);
+    else if (explorer->display == SHOW_FLAME && direction > 0)
+        follow_heaviest(explorer);
+    else
+        move_cursor(explorer, direction * (int64_t)UINT32_MAX);
+}
+
+static bool is_unfolded(const struct outline *outline)
+{
+    return pt_listing_has_children(outline->listing, outline->cursor) &&
+           pt_listing_is_open(outline->listing, outline->cursor);
+}
+
+void toggle_row(struct explorer *explorer)
+{
+    pt_error err;
+    struct outline *outline = explorer->outline;
+    outline_point_at(outline, outline->cursor);
+    if (pt_listing_has_children(outline->listing, outline->cursor) &&
+        !pt_listing_set_open(outline->listing, outline->cursor, !is_unfolded(outline), &err))
+        explorer_complain(explorer, &err);
+}
+
+void open_row(struct explorer *explorer)
+{
+    if (is_unfolded(explorer->outline))
+        move_cursor(explorer, 1);
+    else
+        toggle_row(explorer);
+}
+
+void close_row(struct explorer *explorer)
+{
+    struct outline *outline = explorer->outline;
+    if (is_unfolded(outline))
+        toggle_row(explorer);
+    else if (outline->cursor != outline->root)
+        outline_point_at(outline, pt_tree_parent(outline->tree, outline->cursor));
+    else
+        zoom_out(explorer);
+}
+
+/* Opening it all adds no line if it was all open, and then the key closes it. */
+void toggle_subtree(struct explorer *explorer)
+{
+    pt_error err;
+    struct outline *outline = explorer->outline;
+    const size_t lines = pt_listing_size(outline->listing);
+    outline_point_at(outline, outline->cursor);
+    if (!pt_listing_set_subtree_open(outline->listing, outline->cursor, true, &err) ||
+        (pt_listing_size(outline->listing) == lines &&
+         !pt_listing_set_subtree_open(outline->listing, outline->cursor, false, &err)))
+        explorer_complain(explorer, &err);
+}
+
+void follow_heaviest(struct explorer *explorer)
+{
+    pt_error err;
+    pt_row last;
+    if (pt_listing_open_heaviest(explorer->outline->listing, explorer->outline->cursor, 0, &last,
+                                 &err))
+        explorer_go_to(explorer, last);
+    else
+        explorer_complain(explorer, &err);
+}
+
+void zoom_in(struct explorer *explorer)
+{
+    struct outline *outline = explorer->outline;
+    const pt_row from = outline->root, target = pt_tree_link(outline->tree, outline->cursor);
+    if (target != PT_NO_ROW)
+        explorer_go_to(explorer, target);
+    else if (outline->cursor != from && explorer_zoom(explorer, outline->cursor) &&
+             outline->zoom_count < REMEMBERED_ZOOMS)
+        outline->zoomed_from[outline->zoom_count++] = from;
+}
+
+void zoom_out(struct explorer *explorer)
+{
+    struct outline *outline = explorer->outline;
+    if (outline->root == PT_ROOT)
+        return;
+    const pt_row back = outline->zoom_count ? outline->zoomed_from[outline->zoom_count - 1]
+                                            : pt_tree_parent(outline->tree, outline->root);
+    if (explorer_zoom(explorer, back) && outline->zoom_count)
+        outline->zoom_count--;
+}
+
+void step_back(struct explorer *explorer)
+{
+    if (place_of_keys(explorer) & IN_DETAILS)
+        move_focus(explorer);
+    else if (explorer->outline->root != PT_ROOT)
+        zoom_out(explorer);
+    else
+        explorer->search[0] = '\0';
+}

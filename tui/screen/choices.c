@@ -1,0 +1,85 @@
+#include "tui/screen/choices.h"
+
+#include <stdio.h>
+
+bool choices_from_options(const struct options *options, const pt_profile *profile,
+                          struct choices *choices, pt_error *err)
+{
+    const char *filter = options->filter ? options->filter : "";
+    choices->shape = options_tree(options, profile);
+    choices->combining = pt_selection_default(profile).mode;
+    if (snprintf(choices->filter, LINE_BYTES, "%s", filter) >= LINE_BYTES)
+        return pt_fail(err, PT_BAD_USAGE, "the filter is over %d bytes; use `proftree report`",
+                       LINE_BYTES - 1);
+    return options_selection(options, profile, &choices->selection, err) &&
+           options_sort(options, profile, &choices->sort, err);
+}
+
+pt_selection selection_carried(pt_selection selection, const pt_profile *from, const pt_profile *to)
+{
+    pt_error absent;
+    pt_selection carried = pt_selection_default(to);
+    if (selection.mode == PT_STEPS_ONE)
+        pt_select_step(to, selection.step, &carried, &absent);
+    else if (from->kind == to->kind)
+        carried.mode = selection.mode;
+    if (selection.rank != PT_ALL_RANKS)
+        pt_select_rank(to, from->ranks.items[selection.rank].number, &carried, &absent);
+    return carried;
+}
+
+static pt_metric metric_carried(pt_metric metric, const pt_profile *from, const pt_profile *to)
+{
+    pt_metric same;
+    const bool found = pt_profile_find_metric(to, pt_bytes_of(from->metrics[metric].name), &same);
+    return found && (to->with_data & PT_METRIC_BIT(same)) ? same : to->default_metric;
+}
+
+static bool filter_suits(const char *text, const pt_profile *profile)
+{
+    pt_error err;
+    pt_filter *filter = pt_filter_parse(profile, text, NULL, &err);
+    const bool suits = filter || err.status != PT_BAD_USAGE;
+    pt_filter_free(filter);
+    return suits;
+}
+
+struct choices choices_carried(const struct choices *choices, const pt_profile *from,
+                               const pt_profile *to)
+{
+    struct choices carried = *choices;
+    carried.selection = selection_carried(choices->selection, from, to);
+    carried.sort.metric = metric_carried(choices->sort.metric, from, to);
+    if (pt_view_lacks(to, choices->shape.view) && !pt_view_lacks(from, choices->shape.view))
+        carried.shape.view = pt_default_view(to);
+    if (!filter_suits(choices->filter, to))
+        carried.filter[0] = '\0';
+    return carried;
+}
+
+bool choices_invert(const struct choices *choices)
+{
+    const pt_view view = choices->shape.view;
+    return choices->shape.invert && (view == PT_VIEW_SCOPE || view == PT_VIEW_CODE);
+}
+
+bool choices_share_rows(const struct choices *a, const struct choices *b)
+{
+    return a->shape.view == b->shape.view && choices_invert(a) == choices_invert(b) &&
+           a->shape.keep_common == b->shape.keep_common &&
+           a->shape.hide_library == b->shape.hide_library;
+}
+
+bool choices_share_totals(const struct choices *a, const struct choices *b)
+{
+    const pt_selection x = a->selection, y = b->selection;
+    return x.mode == y.mode && (x.mode != PT_STEPS_ONE || x.step == y.step) && x.rank == y.rank &&
+           strcmp(a->filter, b->filter) == 0;
+}
+
+bool choices_share_order(const struct choices *a, const struct choices *b)
+{
+    const pt_sort x = a->sort, y = b->sort;
+    return x.metric == y.metric && x.by_name == y.by_name && x.by_self == y.by_self &&
+           x.reversed == y.reversed;
+}

@@ -1,0 +1,163 @@
+/* Every metric of the row, the rates between them, and what each means. */
+#include "tui/screen/details.h"
+#include "tui/screen/figures.h"
+
+#include <stdio.h>
+
+enum { WIDEST_METRIC_NAME = 20, ROOM_FOR_MEANING = 28 };
+
+static pt_metric_set listed_metrics(const struct explorer *explorer)
+{
+    return pt_tree_metrics(explorer->outline->tree);
+}
+
+static int name_width(const struct explorer *explorer)
+{
+    int width = DETAIL_LABEL_CELLS - 1;
+    for (pt_metric_set left = listed_metrics(explorer); left;) {
+        const char *name = explorer_profile(explorer)->metrics[pt_metric_take(&left)].name;
+        width = most(width, text_width(pt_bytes_of(name), WIDEST_METRIC_NAME));
+    }
+    return least(width, WIDEST_METRIC_NAME);
+}
+
+/* The four cells of a line of the table. The second is dropped where there is no room. */
+struct table_line {
+    pt_number_text first, second, third, percent;
+};
+
+static struct table_line line_of_values(const struct explorer *explorer, pt_metric metric)
+{
+    const pt_tree *tree = explorer->outline->tree;
+    const pt_row row = explorer->outline->cursor;
+    const int64_t self = pt_tree_self(tree, row, metric), total = pt_tree_total(tree, row, metric);
+    const int64_t whole = whole_for(explorer, row, metric);
+    return (struct table_line){tree_figure(tree, metric, self), percent_figure(tree, self, whole),
+                               tree_figure(tree, metric, total),
+                               percent_figure(tree, total, whole)};
+}
+
+static struct table_line line_of_changes(const struct explorer *explorer, pt_metric metric)
+{
+    const pt_tree *diff = explorer->outline->diff;
+    const pt_row row = explorer->outline->cursor;
+    const int64_t before = pt_diff_before(diff, row, metric);
+    return (struct table_line){
+        .first = figure(explorer_profile(explorer), metric, before),
+        .third = figure(explorer_profile(explorer), metric, pt_diff_after(diff, row, metric)),
+        .percent = percent_figure(diff, pt_tree_total(diff, row, metric), before)};
+}
+
+static void write_cells(const struct explorer *explorer, struct pen *pen, enum role role,
+                        const struct table_line *line)
+{
+    const bool has_second =
+        !explorer->outline->diff && pen_room(pen) >= 2 * (FIGURE_CELLS + PERCENT_CELLS);
+    pen_cell(pen, role, FIGURE_CELLS, line->first.text);
+    if (has_second)
+        pen_cell(pen, role, PERCENT_CELLS, line->second.text);
+    pen_cell(pen, role, FIGURE_CELLS, line->third.text);
+    pen_cell(pen, role, PERCENT_CELLS, line->percent.text);
+}
+
+void write_metric_table(const struct explorer *explorer, struct flow *flow)
+{
+    static const struct table_line of_values = {{"self"}, {"%"}, {"total"}, {"%"}};
+    static const struct table_line of_changes = {{"before"}, {""}, {"after"}, {"%"}};
+    const bool is_diff = explorer->outline->diff != NULL;
+    const int names =
+        least(name_width(explorer), flow->column.width - 2 * FIGURE_CELLS - PERCENT_CELLS);
+    struct pen pen = flow_line(flow);
+    pen_take(&pen, names);
+    write_cells(explorer, &pen, ROLE_HEADING, is_diff ? &of_changes : &of_values);
+    for (pt_metric_set left = listed_metrics(explorer); left;) {
+        const pt_metric metric = pt_metric_take(&left);
+        const pt_metric_info *info = &explorer_profile(explorer)->metrics[metric];
+        const struct table_line line =
+            is_diff ? line_of_changes(explorer, metric) : line_of_values(explorer, metric);
+        pen = flow_line(flow);
+        struct pen name = pen_take(&pen, names);
+        pen_text(&name, metric == explorer_metric(explorer) ? ROLE_KEY : ROLE_TEXT, info->name);
+        write_cells(explorer, &pen, ROLE_TEXT, &line);
+        if (pen_room(&pen) >= ROOM_FOR_MEANING)
+            pen_format(&pen, ROLE_FAINT, "  %s", info->meaning);
+    }
+}
+
+static void write_flop_rate(const pt_tree *tree, pt_row row, struct flow *flow)
+{
+    const int64_t flops = pt_tree_total(tree, row, PT_FLOPS);
+    const int64_t time = pt_tree_total(tree, row, PT_TIME);
+    const int64_t on_device = pt_tree_total(tree, row, PT_ACCEL_TIME);
+    if (flops <= 0 || time <= 0)
+        return;
+    struct pen pen = detail_line(flow, "rate");
+    pen_format(&pen, ROLE_TEXT, "%s%s%s",
+               pt_tree_profile(tree)->estimated & PT_METRIC_BIT(PT_FLOPS) ? "~" : "",
+               pt_format_flop_rate(flops, on_device > 0 ? on_device : time).text,
+               on_device > 0 ? " of device time" : "");
+    pen = detail_line(flow, "");
+    pen_format(&pen, ROLE_TEXT, "flops known for %s%% of time",
+               pt_format_percent(pt_or_zero(pt_tree_time_with_flops(tree, row)), time).text);
+}
+
+static void write_phases(const pt_tree *tree, pt_row row, pt_metric metric, struct flow *flow)
+{
+    const int64_t backward = metric <= PT_ACCEL_TIME ? pt_tree_backward(tree, row, metric) : 0;
+    if (backward <= 0)
+        return;
+    struct pen pen = detail_line(flow, "phases");
+    pen_format(&pen, ROLE_TEXT, "%s fwd · %s bwd",
+               time_figure(pt_subtract(pt_tree_total(tree, row, metric), backward)).text,
+               time_figure(backward).text);
+}
+
+static void write_verdict(const pt_tree *diff, pt_row row, pt_metric metric, struct flow *flow)
+{
+    const pt_presence presence = pt_diff_presence(diff, row);
+    const int64_t change = pt_tree_total(diff, row, metric);
+    const bool is_noise = pt_or_zero(change) && pt_diff_is_within_spread(diff, row, metric);
+    char text[128];
+    snprintf(text, sizeof text, "%s%s", tree_figure(diff, metric, change).text,
+             presence == PT_ADDED     ? ", not in the base"
+             : presence == PT_REMOVED ? ", only in the base"
+             : is_noise               ? ", within the spread from step to step"
+                                      : "");
+    flow_labelled(flow, ROLE_FAINT, "change", DETAIL_LABEL_CELLS, change_role(diff, row, metric),
+                  pt_bytes_of(text));
+}
+
+void write_rates(const struct explorer *explorer, struct flow *flow)
+{
+    const struct outline *outline = explorer->outline;
+    if (outline->diff) {
+        write_verdict(outline->diff, outline->cursor, explorer_metric(explorer), flow);
+        return;
+    }
+    write_flop_rate(outline->tree, outline->cursor, flow);
+    write_phases(outline->tree, outline->cursor, explorer_metric(explorer), flow);
+}
+
+void write_meanings(const struct explorer *explorer, struct flow *flow)
+{
+    const pt_profile *profile = explorer_profile(explorer);
+    const pt_metric_set listed = listed_metrics(explorer);
+    const char *last_lack = "";
+    for (pt_metric metric = 0; metric < profile->metric_count; metric++) {
+        const char *name = profile->metrics[metric].name;
+        const char *meaning = profile->metrics[metric].meaning;
+        const char *lack = metric < PT_BUILTIN_METRICS ? profile->metric_lacks[metric] : NULL;
+        const int indent = (int)strnlen(name, WIDEST_METRIC_NAME) + 1;
+        if ((listed & PT_METRIC_BIT(metric)) && meaning && *meaning) {
+            flow_labelled(flow, ROLE_TEXT, name, indent, ROLE_FAINT, pt_bytes_of(meaning));
+        } else if (lack && strcmp(lack, last_lack) != 0) {
+            flow_labelled(flow, ROLE_WARNING, name, indent, ROLE_FAINT, pt_bytes_of(lack));
+            last_lack = lack;
+        }
+    }
+    if (profile->estimated & listed)
+        flow_labelled(flow, ROLE_TEXT, "~", 2, ROLE_FAINT, pt_bytes_of("an estimate"));
+    if (profile->lower_bounds & ~profile->estimated & listed)
+        flow_labelled(flow, ROLE_TEXT, "≥", 2, ROLE_FAINT,
+                      pt_bytes_of("a lower bound; w says why"));
+}

@@ -1,0 +1,71 @@
+#include "tui/screen/document.h"
+
+#include "tui/options.h"
+
+#include <sys/stat.h>
+
+/* As stored: gzip may hide twenty times as much. */
+enum { SMALL_RUN_BYTES = 8 << 20 };
+
+struct document *document_find(struct origin origin, pt_progress progress, pt_error *err)
+{
+    struct document *document = calloc(1, sizeof *document);
+    if (!document) {
+        pt_fail_memory(err);
+        return NULL;
+    }
+    document->origin = origin;
+    if (origin.count && !pt_find_runs(origin.paths, origin.count, progress, &document->runs, err)) {
+        document_free(document);
+        return NULL;
+    }
+    document->run = origin.count ? document->runs.runs.items : demo_run();
+    return document;
+}
+
+void document_free(struct document *document)
+{
+    if (!document)
+        return;
+    pt_profile_free(document->profile);
+    pt_runs_free(&document->runs);
+    free(document);
+}
+
+bool document_load(struct document *document, pt_load_options options, pt_error *err)
+{
+    const pt_run *run = document->run;
+    options.build.keep_executions |=
+        run->stored_size <= SMALL_RUN_BYTES || !origin_is_on_disk(document->origin);
+    document->profile =
+        document->origin.count
+            ? pt_load_run(&document->runs, (size_t)(run - document->runs.runs.items), &options, err)
+            : pt_load(run->inputs, run->input_count, &options, err);
+    return document->profile != NULL;
+}
+
+static bool is_stream(const char *path)
+{
+    struct stat about;
+    return strcmp(path, "-") == 0 ||
+           (stat(path, &about) == 0 && !S_ISREG(about.st_mode) && !S_ISDIR(about.st_mode));
+}
+
+bool origin_is_on_disk(struct origin origin)
+{
+    for (size_t i = 0; i < origin.count; i++)
+        if (is_stream(origin.paths[i]))
+            return false;
+    return origin.count > 0;
+}
+
+bool document_pick(struct document *document, const char *name)
+{
+    for (size_t i = 0; i < document->runs.runs.count; i++) {
+        if (strcmp(document->runs.runs.items[i].name, name) == 0) {
+            document->run = &document->runs.runs.items[i];
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,206 @@
+#include "tui/screen/explorer.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+pt_load_options explorer_load_options(struct explorer *explorer)
+{
+    pt_load_options options = explorer->options->load;
+    options.build.progress = explorer_progress(explorer);
+    options.build.keep_executions = explorer->display == SHOW_TIMELINE;
+    return options;
+}
+
+static bool open_document(struct explorer *explorer, struct origin origin,
+                          struct document **document, pt_error *err)
+{
+    const pt_load_options options = explorer_load_options(explorer);
+    *document = document_find(origin, options.build.progress, err);
+    return *document && document_load(*document, options, err);
+}
+
+static bool open_documents(struct explorer *explorer, pt_error *err)
+{
+    const struct options *options = explorer->options;
+    const char *const *paths = options->paths.items;
+    if (options->is_diff)
+        return open_document(explorer, (struct origin){paths, 1}, &explorer->base, err) &&
+               open_document(explorer, (struct origin){paths + 1, 1}, &explorer->document, err);
+    const struct origin origin = {paths, options->demo ? 0 : options->paths.count};
+    return open_document(explorer, origin, &explorer->document, err);
+}
+
+static const pt_profile *profile_of(const struct document *document)
+{
+    return document ? document->profile : NULL;
+}
+
+static void forget_derived(struct explorer *explorer)
+{
+    explorer->flame.width = 0;
+    explorer->summary.size = 0;
+    spreads_forget(&explorer->spreads);
+}
+
+static void set_outline(struct explorer *explorer, struct outline *outline)
+{
+    struct outline **slot = &explorer->outlines[outline->choices.shape.view];
+    if (*slot != outline)
+        outline_free(*slot);
+    explorer->outline = *slot = outline;
+    forget_derived(explorer);
+}
+
+bool explorer_open(struct explorer *explorer, const struct options *options, pt_error *err)
+{
+    struct choices choices;
+    explorer->options = options;
+    explorer->has_mouse = !options->no_mouse;
+    if (!open_documents(explorer, err) ||
+        !choices_from_options(options, explorer_profile(explorer), &choices, err))
+        return false;
+    struct outline *outline = outline_new(explorer_profile(explorer), profile_of(explorer->base),
+                                          &choices, NULL, explorer_progress(explorer), err);
+    if (!outline)
+        return false;
+    set_outline(explorer, outline);
+    pt_row root;
+    return options_root(options, outline->tree, &root, err) &&
+           (root == PT_ROOT || outline_zoom(outline, root, explorer_progress(explorer), err));
+}
+
+static void free_outlines(struct explorer *explorer)
+{
+    for (pt_view view = 0; view < PT_VIEW_COUNT; view++) {
+        outline_free(explorer->outlines[view]);
+        explorer->outlines[view] = NULL;
+    }
+}
+
+void explorer_free(struct explorer *explorer)
+{
+    explorer_close_page(explorer);
+    free_outlines(explorer);
+    free(explorer->flame.boxes.items);
+    timeline_free(&explorer->timeline);
+    spreads_free(&explorer->spreads);
+    excerpt_free(&explorer->excerpt);
+    pt_buffer_free(&explorer->summary);
+    document_free(explorer->document);
+    document_free(explorer->base);
+    pt_arena_free(&explorer->typed_paths);
+}
+
+bool explorer_choose(struct explorer *explorer, const struct choices *choices)
+{
+    pt_error err;
+    const pt_progress progress = explorer_progress(explorer);
+    struct outline *outline = explorer->outlines[choices->shape.view];
+    if (outline && outline_can_update(outline, choices)) {
+        /* In a flame graph the cursor can be under closed rows, where it would not be found. */
+        if (!pt_listing_reveal(outline->listing, outline->cursor, &err) ||
+            !outline_update(outline, choices, progress, &err)) {
+            if (outline->is_spoilt)
+                explorer_give_up(explorer, &err);
+            return explorer_complain(explorer, &err);
+        }
+    } else {
+        outline = outline_new(explorer_profile(explorer), profile_of(explorer->base), choices,
+                              outline, progress, &err);
+        if (!outline)
+            return explorer_complain(explorer, &err);
+    }
+    set_outline(explorer, outline);
+    return true;
+}
+
+bool explorer_zoom(struct explorer *explorer, pt_row root)
+{
+    pt_error err;
+    explorer->flame.width = 0;
+    return outline_zoom(explorer->outline, root, explorer_progress(explorer), &err) ||
+           explorer_complain(explorer, &err);
+}
+
+/* Keeps `wanted` or what `kept` has now, and frees the other. */
+static void keep_one(struct document **kept, struct document *wanted, bool succeeded)
+{
+    if (*kept != wanted)
+        document_free(succeeded ? *kept : wanted);
+    if (succeeded)
+        *kept = wanted;
+}
+
+bool explorer_show(struct explorer *explorer, struct document *document, struct document *base)
+{
+    pt_error err;
+    const struct outline *old = explorer->outline;
+    const struct choices choices =
+        choices_carried(&old->choices, explorer_profile(explorer), document->profile);
+    struct outline *outline = outline_new(document->profile, profile_of(base), &choices, old,
+                                          explorer_progress(explorer), &err);
+    if (outline) {
+        free_outlines(explorer);
+        set_outline(explorer, outline);
+        excerpt_free(&explorer->excerpt);
+        if (document != explorer->document)
+            timeline_free(&explorer->timeline);
+    }
+    keep_one(&explorer->document, document, outline != NULL);
+    keep_one(&explorer->base, base, outline != NULL);
+    return outline || explorer_complain(explorer, &err);
+}
+
+void explorer_go_to(struct explorer *explorer, pt_row row)
+{
+    pt_error err;
+    struct outline *outline = explorer->outline;
+    if (!pt_tree_is_within(outline->tree, row, outline->root)) {
+        outline->zoom_count = 0;
+        if (!explorer_zoom(explorer, PT_ROOT))
+            return;
+    }
+    if (!outline_go_to(outline, row, &err))
+        explorer_complain(explorer, &err);
+}
+
+void explorer_say(struct explorer *explorer, enum role role, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(explorer->notice.text, sizeof explorer->notice.text, format, arguments);
+    va_end(arguments);
+    explorer->notice.role = role;
+}
+
+bool explorer_complain(struct explorer *explorer, const pt_error *err)
+{
+    if (err->status == PT_CANCELLED)
+        explorer_say(explorer, ROLE_WARNING, "Cancelled");
+    else
+        explorer_say(explorer, ROLE_ERROR, "%s", err->message);
+    return false;
+}
+
+void explorer_give_up(struct explorer *explorer, const pt_error *err)
+{
+    explorer->is_done = true;
+    explorer->failure = *err;
+}
+
+void explorer_ask(struct explorer *explorer, const struct question *question, const char *proposal)
+{
+    struct prompt *prompt = &explorer->prompt;
+    prompt->question = question;
+    prompt->fault = (pt_span){0};
+    editor_start(&prompt->editor, &prompt->histories[question->topic], proposal);
+}
+
+void explorer_close_page(struct explorer *explorer)
+{
+    page_close(&explorer->page);
+    document_free(explorer->candidates);
+    explorer->candidates = NULL;
+    pt_advice_free(&explorer->advice);
+    explorer->advice = (pt_advice){0};
+}

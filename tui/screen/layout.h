@@ -1,0 +1,21 @@
+/* Where each pane is, for the present size of the terminal. A pane left out has no height. */
+#ifndef PT_TUI_SCREEN_LAYOUT_H
+#define PT_TUI_SCREEN_LAYOUT_H
+
+#include "tui/screen/canvas.h"
+#include "tui/screen/explorer.h"
+
+struct layout {
+    struct rect header;
+    struct rect body;     /* all between the header and the footer, which a page covers */
+    struct rect headings; /* of the tree's columns, or the flame graph's caption */
+    struct rect rows;     /* the tree or the flame graph */
+    struct rect details;
+    struct rect ruler, lane_names, lanes; /* the timeline */
+    struct rect footer;
+    bool has_details_beside; /* rather than under the tree */
+};
+
+struct layout layout_of(const struct explorer *explorer);
+
+#endif

@@ -1,0 +1,66 @@
+#include "tui/screen/spread.h"
+
+enum { CHEAP_CELLS = 20000 };
+
+const struct spread *spreads_find(const struct spreads *spreads, pt_row row)
+{
+    for (size_t i = 0; i < KEPT_SPREADS; i++)
+        if (spreads->costly[i].is_valid && spreads->costly[i].row == row)
+            return &spreads->costly[i];
+    return spreads->cheap.is_valid && spreads->cheap.row == row ? &spreads->cheap : NULL;
+}
+
+static size_t several(size_t count)
+{
+    return count > 1 ? count : 0;
+}
+
+bool spread_is_costly(const pt_tree *tree, pt_row row)
+{
+    const pt_profile *profile = pt_tree_profile(tree);
+    const size_t each = several(profile->step_numbers.count) + several(profile->ranks.count);
+    return (pt_tree_subtree(tree, row).count + pt_tree_nodes(tree, row).count) * each > CHEAP_CELLS;
+}
+
+bool spreads_add(struct spreads *spreads, const pt_tree *tree, pt_row row, pt_metric metric,
+                 pt_error *err)
+{
+    const pt_profile *profile = pt_tree_profile(tree);
+    const size_t steps = several(profile->step_numbers.count),
+                 ranks = several(profile->ranks.count);
+    struct spread *spread = spread_is_costly(tree, row)
+                                ? &spreads->costly[spreads->costly_count++ % KEPT_SPREADS]
+                                : &spreads->cheap;
+    spread->by_step.count = spread->by_rank.count = 0;
+    spread->is_valid = PT_RESERVE(spread->by_step, steps) && PT_RESERVE(spread->by_rank, ranks);
+    if (!spread->is_valid)
+        return pt_fail_memory(err);
+    spread->row = row;
+    spread->by_step.count = steps;
+    spread->by_rank.count = ranks;
+    if (steps)
+        pt_tree_by_step(tree, row, metric, spread->by_step.items);
+    if (ranks)
+        pt_tree_by_rank(tree, row, metric, spread->by_rank.items);
+    return true;
+}
+
+void spreads_forget(struct spreads *spreads)
+{
+    spreads->cheap.is_valid = false;
+    for (size_t i = 0; i < KEPT_SPREADS; i++)
+        spreads->costly[i].is_valid = false;
+}
+
+static void free_spread(struct spread *spread)
+{
+    free(spread->by_step.items);
+    free(spread->by_rank.items);
+}
+
+void spreads_free(struct spreads *spreads)
+{
+    free_spread(&spreads->cheap);
+    for (size_t i = 0; i < KEPT_SPREADS; i++)
+        free_spread(&spreads->costly[i]);
+}

@@ -1,0 +1,35 @@
+/* A row's value in each step and on each rank, kept so that moving about stays cheap. */
+#ifndef PT_TUI_SCREEN_SPREAD_H
+#define PT_TUI_SCREEN_SPREAD_H
+
+#include "core/view/tree.h"
+
+enum { KEPT_SPREADS = 32 };
+
+struct spread {
+    pt_row row;
+    bool is_valid;
+    PT_ARRAY(int64_t) by_step, by_rank; /* empty where there is but one */
+};
+
+/* Starts zeroed. */
+struct spreads {
+    struct spread cheap;                /* the last row that took no time */
+    struct spread costly[KEPT_SPREADS]; /* a ring */
+    size_t costly_count;
+};
+
+/* NULL if it has not been worked out. */
+const struct spread *spreads_find(const struct spreads *spreads, pt_row row);
+
+/* Whether working it out would be felt in a move. */
+bool spread_is_costly(const pt_tree *tree, pt_row row);
+
+bool spreads_add(struct spreads *spreads, const pt_tree *tree, pt_row row, pt_metric metric,
+                 pt_error *err);
+
+/* Call when the tree, its totals or the metric change. */
+void spreads_forget(struct spreads *spreads);
+void spreads_free(struct spreads *spreads);
+
+#endif
