@@ -17,13 +17,13 @@ enum {
 
 /* By the bits of enum pt_json_flaw and enum pt_event_flaw. */
 static const char *const flaw_warnings[PT_EVENT_FLAWS] = {
-    "events have bare backslashes in a name, as in a Windows path; they were kept as written",
-    "events have raw newlines or other control characters in a name; they were kept",
-    "events have a name that is not valid UTF-8; its bad bytes show as replacement characters",
-    "events have unescaped quotes in their name; they were repaired",
-    "events hold an empty or unquoted value, such as inf or nan; it was taken as missing",
-    "events give numbers as strings; they were read as numbers",
-    "events have no usable time and were skipped",
+    "of the events had bare backslashes in a name, as in a Windows path; these were kept",
+    "of the events had raw newlines or other control characters in a name; these were kept",
+    "of the events had invalid UTF-8 in a name; the bad bytes show as replacement characters",
+    "of the events had unescaped quotes in the name, which was repaired",
+    "of the events held an empty or unquoted value, such as inf or nan; it was taken as missing",
+    "of the events gave numbers as strings; these were read as numbers",
+    "of the events had no usable time and had to be skipped",
 };
 
 typedef struct {
@@ -84,8 +84,7 @@ static void parse_anything(pt_json *json, void *context)
 static bool refuse_depth(reading *self)
 {
     return pt_fail(self->err, PT_BAD_INPUT,
-                   "the JSON at byte %" PRIu64 " nests deeper than the limit of %d brackets; the "
-                   "file is damaged or is no trace",
+                   "the JSON at byte %" PRIu64 " nests deeper than the limit of %d brackets; the file is damaged or is no trace",
                    pt_source_offset(self->source) +
                        (uint64_t)(self->json.fault_at - self->source->at),
                    PT_MAX_NESTING);
@@ -261,15 +260,15 @@ static void warn_of_damage(const reading *self)
     pt_builder *builder = self->builder;
     if (self->document->is_cut)
         pt_builder_warn(builder, self->events,
-                        "whole events were kept from a file that is cut short at byte %" PRIu64
-                        "; what followed is missing from every total",
+                        "of the events came before byte %" PRIu64
+                        ", where the file is cut short; the rest are missing from every total",
                         pt_source_offset(self->source));
     else if (self->ends_early || pt_source_was_cut(self->source))
         pt_builder_warn(builder, self->events,
-                        "events were read from a file that is cut short after the last of them");
-    pt_builder_warn(builder, self->lost_events, "events are not valid JSON and were skipped");
+                        "of the events, which is all of them, came before the file is cut short");
+    pt_builder_warn(builder, self->lost_events, "of the events held invalid JSON and had to be skipped");
     pt_builder_warn(builder, self->damaged_members,
-                    "parts of the file outside its events are not valid JSON and were skipped");
+                    "of the entries outside the events held invalid JSON and had to be skipped");
     for (size_t i = 0; i < PT_EVENT_FLAWS; i++)
         pt_builder_warn(builder, self->flawed[i], "%s", flaw_warnings[i]);
 }

@@ -292,8 +292,8 @@ bool pt_plain_finish(pt_plain_trace *trace, pt_error *err)
             return false;
         free_thread(&trace->threads.items[track]);
     }
-    pt_builder_warn(trace->builder, trace->unopened, "end events close nothing and were ignored");
+    pt_builder_warn(trace->builder, trace->unopened, "of the end events closed nothing and had no effect");
     pt_builder_warn(trace->builder, trace->unclosed,
-                    "begin events have no end; they last until the latest time in the file");
+                    "of the begin events had no end; such a span lasts until the latest time in the file");
     return true;
 }

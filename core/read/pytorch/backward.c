@@ -149,7 +149,7 @@ bool pt_torch_join_backward(pt_torch_trace *trace)
         ok = list_numbered(&self, track);
     ok = ok && join_in_order(&self);
     pt_builder_warn(trace->builder, self.orphans,
-                    "backward ops have no forward op in the trace; they keep their own stack");
+                    "of the backward ops had no forward op in the trace, and kept their own stack");
     free(self.events.items);
     pt_map_free(&self.forward_tracks);
     pt_map_free(&self.latest_in_process);

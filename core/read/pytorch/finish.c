@@ -23,7 +23,7 @@ bool pt_torch_finish(pt_torch_trace *trace, bool is_cut, pt_error *err)
     pt_builder_profile(trace->builder)->format = "PyTorch trace";
     name_missing_options(trace);
     pt_builder_warn(trace->builder, trace->unpaired,
-                    "begin events were skipped; PyTorch writes only complete (X) events");
+                    "of the events had to be skipped; PyTorch writes spans as X, not as B and E");
     pt_strings_free(&trace->call_keys);
     pt_torch_sort_steps(trace);
     if (!pt_torch_place_events(trace, err))

@@ -112,11 +112,10 @@ bool pt_torch_pour_kernels(pt_torch_trace *trace, pt_error *err)
     }
     free(streams);
     pt_builder_warn(trace->builder, unlaunched,
-                    "kernels have no launch in the trace, as when queued before recording began; "
-                    "they count under their own name, outside every step");
+                    "of the kernels had no launch in the trace, as when queued before recording began; such a kernel counts under its own name, outside every step");
     pt_builder_warn(trace->builder, unstarted,
-                    "kernels start at time zero; their length counts, but no timeline shows them");
+                    "of the kernels started at time zero; the length counts, but not in a timeline");
     pt_builder_warn(trace->builder, unmeasured,
-                    "kernels run from time zero into the recording; their time is unknown");
+                    "of the kernels ran from time zero into the recording, so the length is unknown");
     return ok;
 }
