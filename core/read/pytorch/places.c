@@ -71,8 +71,8 @@ static bool is_first_call(const placing *self, uint32_t module)
 {
     const uint32_t number =
         pt_map_get(&self->firsts->by_name, self->thread->frames.items[module].item);
-    const sighting *first = &self->firsts->list.items[number - 1];
-    return first->track == self->track && first->frame == module;
+    const sighting *firsts = self->firsts->list.items;
+    return firsts && firsts[number - 1].track == self->track && firsts[number - 1].frame == module;
 }
 
 static uint32_t module_around(const placing *self, uint32_t frame)
