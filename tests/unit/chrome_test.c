@@ -1,4 +1,5 @@
 #include "core/read/chrome/chrome.h"
+#include "core/read/chrome/shapes.h"
 #include "tests/support/trace_events.h"
 
 #define EDGE(phase, name, ts) "{'ph':'" phase "','name':'" name "','ts':" #ts "},"
@@ -88,6 +89,18 @@ START_TEST(onnx_runtime_nodes_have_scopes_bytes_and_shapes)
     ck_assert_str_eq(pt_profile_text(profile, trace_node(profile, "/net/0/Conv")->shapes),
                      "1x3x8, 4 -> 1x4");
     ck_assert_uint_eq(profile->warnings.count, 0);
+}
+END_TEST
+
+START_TEST(a_long_list_of_shapes_is_cut_off)
+{
+    pt_buffer json = {0}, text = {0};
+    for (int i = 0; i < 500; i++)
+        pt_buffer_text(&json, "[64, 3],");
+    pt_shapes_describe(pt_buffer_bytes(&json), &text);
+    ck_assert(text.size < 200 && pt_bytes_ends(pt_buffer_bytes(&text), "64x3, ..."));
+    pt_buffer_free(&json);
+    pt_buffer_free(&text);
 }
 END_TEST
 
@@ -186,6 +199,7 @@ TEST_SUITE(chrome)
     tcase_add_test(tests, an_end_closes_the_latest_begin_and_open_spans_last_to_the_end);
     tcase_add_test(tests, a_tensorflow_timeline_counts_each_op_and_kernel_once);
     tcase_add_test(tests, onnx_runtime_nodes_have_scopes_bytes_and_shapes);
+    tcase_add_test(tests, a_long_list_of_shapes_is_cut_off);
     tcase_add_loop_test(tests, only_json_that_may_hold_events_is_taken_for_a_trace, 0,
                         PT_COUNT(heads));
     tcase_add_test(tests, the_rank_is_found_wherever_the_window_ends);

@@ -7,7 +7,8 @@
 #define FORWARD(tid, name, ts, dur, number)                                                        \
     EVENT_ON(1, tid, "cpu_op", name, ts, dur, "'Sequence number':" #number ",'Fwd thread id':0")
 #define BACKWARD(name, ts, dur, number, thread)                                                    \
-    EVENT_ON(1, 9, "cpu_op", name, ts, dur, "'Sequence number':" #number ",'Fwd thread id':" #thread)
+    EVENT_ON(1, 9, "cpu_op", name, ts, dur,                                                        \
+             "'Sequence number':" #number ",'Fwd thread id':" #thread)
 #define FLOW(phase, tid, ts, id)                                                                   \
     "{'ph':'" phase "','cat':'fwdbwd','id':" id ",'pid':1,'tid':" #tid ",'ts':" #ts "},"
 #define MEMORY(ts, bytes, args)                                                                    \
@@ -50,6 +51,7 @@ END_TEST
 START_TEST(what_is_missing_names_the_option_that_records_it)
 {
     const pt_profile *profile = trace_of(host_events);
+    assert_contains(profile->view_lacks[PT_VIEW_SCOPE], "record_function");
     assert_contains(profile->view_lacks[PT_VIEW_CODE], "with_stack=True");
     assert_contains(profile->metric_lacks[PT_FLOPS], "record_shapes=True");
     assert_contains(profile->metric_lacks[PT_BYTES], "profile_memory=True");
@@ -83,6 +85,7 @@ START_TEST(modules_and_annotations_are_scopes_and_frames_are_the_stack)
     const pt_frame *frame = pt_profile_frame(profile, profile->paths.items[op->code.path].name);
     ck_assert_str_eq(pt_profile_text(profile, frame->file), "torch\\nn\\functional.py");
     ck_assert_int_eq(frame->line, 130);
+    ck_assert_ptr_null(profile->view_lacks[PT_VIEW_SCOPE]);
     ck_assert_str_eq(pt_profile_text(profile, op->shapes), "8x32, 32x4");
 }
 END_TEST

@@ -54,7 +54,7 @@ START_TEST(what_cannot_be_repaired_is_counted_and_spares_its_neighbours)
     const pt_profile *profile = trace_of(losses[_i].text);
     ck_assert_int_eq(trace_total(profile, PT_VIEW_OP, "", PT_TIME), 301000);
     ck_assert_int_eq(trace_warning(profile, losses[_i].warning), losses[_i].count);
-    ck_assert_int_eq(trace_warning(profile, "cut short"), -1);
+    ck_assert(!profile->is_cut);
 }
 END_TEST
 
@@ -84,6 +84,7 @@ START_TEST(a_file_cut_at_any_byte_keeps_every_whole_event)
         assert_ok(profile, err);
         ck_assert_int_eq(trace_total(profile, PT_VIEW_OP, "", PT_TIME), totals[events]);
         ck_assert_int_eq(trace_warning(profile, "cut short"), (int64_t)events);
+        ck_assert(profile->is_cut);
         pt_profile_free(profile);
     }
 }
@@ -159,9 +160,8 @@ END_TEST
 
 START_TEST(kernels_at_time_zero_count_but_do_not_stretch_the_recording)
 {
-    const pt_profile *profile = trace_of(
-        TORCH_TRACE(OP("op", 1700000000000000, 10, "") EVENT("kernel", "early", 0, 4, "")
-                        EVENT("kernel", "endless", 0, 1700000000000009, "")));
+    const pt_profile *profile = trace_of(TORCH_TRACE(OP("op", 1700000000000000, 10, "") EVENT(
+        "kernel", "early", 0, 4, "") EVENT("kernel", "endless", 0, 1700000000000009, "")));
     ck_assert_int_eq(trace_total(profile, PT_VIEW_OP, "", PT_ACCEL_TIME), 4000);
     ck_assert_int_eq(profile->ranks.items[0].end_ns - profile->ranks.items[0].start_ns, 10000);
     ck_assert_int_eq(trace_warning(profile, "started at time zero"), 1);
@@ -177,7 +177,7 @@ static const struct {
     {"[{'ph' 'X'}]", "", "is valid JSON"},
     {"[{'args':", "[", "deeper than the limit of 256"},
     {"{'a':", "{'a':", "deeper than the limit of 256"},
-    {"[", ",{'ph':'X','name':'a'b'", "before its first whole event"},
+    {"[", ",{'ph' :'X','name':'a'b'", "before its first whole event"},
 };
 
 START_TEST(json_without_a_whole_event_is_refused_with_the_cause)

@@ -83,11 +83,12 @@ static void parse_anything(pt_json *json, void *context)
 
 static bool refuse_depth(reading *self)
 {
-    return pt_fail(self->err, PT_BAD_INPUT,
-                   "the JSON at byte %" PRIu64 " nests deeper than the limit of %d brackets; the file is damaged or is no trace",
-                   pt_source_offset(self->source) +
-                       (uint64_t)(self->json.fault_at - self->source->at),
-                   PT_MAX_NESTING);
+    return pt_fail(
+        self->err, PT_BAD_INPUT,
+        "the JSON at byte %" PRIu64
+        " nests deeper than the limit of %d brackets; the file is damaged or is no trace",
+        pt_source_offset(self->source) + (uint64_t)(self->json.fault_at - self->source->at),
+        PT_MAX_NESTING);
 }
 
 /* Leaves a damaged record. Never going back far keeps a file that is all damage linear. */
@@ -255,18 +256,21 @@ static bool check_is_trace(reading *self)
                    "\" and is no list of events; --help lists the kinds of profile");
 }
 
-static void warn_of_damage(const reading *self)
+static void report_damage(const reading *self)
 {
     pt_builder *builder = self->builder;
+    pt_profile *profile = pt_builder_profile(builder);
+    profile->is_cut = self->ends_early || pt_source_was_cut(self->source);
     if (self->document->is_cut)
         pt_builder_warn(builder, self->events,
                         "of the events came before byte %" PRIu64
                         ", where the file is cut short; the rest are missing from every total",
                         pt_source_offset(self->source));
-    else if (self->ends_early || pt_source_was_cut(self->source))
+    else if (profile->is_cut)
         pt_builder_warn(builder, self->events,
                         "of the events, which is all of them, came before the file is cut short");
-    pt_builder_warn(builder, self->lost_events, "of the events held invalid JSON and had to be skipped");
+    pt_builder_warn(builder, self->lost_events,
+                    "of the events held invalid JSON and had to be skipped");
     pt_builder_warn(builder, self->damaged_members,
                     "of the entries outside the events held invalid JSON and had to be skipped");
     for (size_t i = 0; i < PT_EVENT_FLAWS; i++)
@@ -278,7 +282,7 @@ bool pt_document_read(pt_document *document, pt_source *source, pt_builder *buil
     reading self = {.document = document, .source = source, .builder = builder, .err = err};
     const bool ok = read_all(&self) && check_is_trace(&self);
     if (ok)
-        warn_of_damage(&self);
+        report_damage(&self);
     pt_buffer_free(&self.event.text);
     return ok;
 }

@@ -71,8 +71,8 @@ static pt_json_value take_unescaped_name(pt_json *json)
     const char *at = quote + 1;
     for (; *quote == '"' && at < json->end && at - quote <= PT_MAX_NAME_BYTES; at++) {
         const pt_bytes rest = pt_bytes_between(at, json->end);
-        if (pt_bytes_starts(rest, "\"ph\":"))
-            break;
+        if (pt_bytes_starts(rest, "\"ph\""))
+            break; /* that is the next event */
         if (!pt_bytes_starts(rest, "\","))
             continue;
         const char *const next = pt_json_after_space(at + 2);

@@ -6,6 +6,9 @@ static void name_missing_options(const pt_torch_trace *trace)
 {
     pt_profile *profile = pt_builder_profile(trace->builder);
     const char **lacks = profile->metric_lacks;
+    if (!trace->has_scopes)
+        profile->view_lacks[PT_VIEW_SCOPE] = "no modules or annotations; record with "
+                                             "with_stack=True, or mark code with record_function";
     if (!trace->has_stacks)
         profile->view_lacks[PT_VIEW_CODE] = "no Python stacks; record with with_stack=True";
     lacks[PT_ACCEL_TIME] = "no kernels; add ProfilerActivity.CUDA to the activities";
@@ -21,7 +24,6 @@ static void name_missing_options(const pt_torch_trace *trace)
 bool pt_torch_finish(pt_torch_trace *trace, bool is_cut, pt_error *err)
 {
     pt_builder_profile(trace->builder)->format = "PyTorch trace";
-    name_missing_options(trace);
     pt_builder_warn(trace->builder, trace->unpaired,
                     "of the events had to be skipped; PyTorch writes spans as X, not as B and E");
     pt_strings_free(&trace->call_keys);
@@ -36,5 +38,6 @@ bool pt_torch_finish(pt_torch_trace *trace, bool is_cut, pt_error *err)
         pt_torch_free_thread(&trace->threads.items[track]);
     }
     pt_torch_declare_steps(trace, is_cut);
+    name_missing_options(trace);
     return pt_torch_pour_kernels(trace, err) && pt_torch_replay_allocations(trace, err);
 }

@@ -143,6 +143,7 @@ static bool find_scopes(placing *self, scope_ends ends, pt_path *scopes)
     while (self->pending_scopes.count) {
         ends = self->pending_scopes.items[--self->pending_scopes.count];
         *scopes = pt_builder_path(self->trace->builder, *scopes, innermost_name(self, ends));
+        self->trace->has_scopes = true;
         if (!pt_map_put(&self->scopes, pt_pair(ends.module, ends.annotation), *scopes))
             return false;
     }

@@ -113,7 +113,7 @@ struct pt_torch_trace {
 
     int64_t first_host_ns;
     uint64_t unpaired; /* B events, which PyTorch itself never writes */
-    bool has_stacks, has_shapes, lacks_addresses;
+    bool has_stacks, has_scopes, has_shapes, lacks_addresses;
 };
 
 static inline const pt_torch_link *pt_torch_link_of(const pt_torch_trace *trace,
