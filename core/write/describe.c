@@ -1,0 +1,101 @@
+/* The words that go with a report: what its values are of, and what to be wary of. */
+#include "core/view/diff.h"
+#include "core/write/report.h"
+
+#include <inttypes.h>
+
+static size_t most_whole_steps(const pt_profile *profile)
+{
+    size_t most = 0;
+    for (size_t i = 0; i < profile->ranks.count; i++)
+        if (profile->ranks.items[i].whole_steps > most)
+            most = profile->ranks.items[i].whole_steps;
+    return most;
+}
+
+void pt_describe_selection(const pt_profile *profile, pt_selection selection, pt_buffer *into)
+{
+    const size_t all = profile->step_numbers.count;
+    const size_t whole = most_whole_steps(profile);
+    if (selection.mode == PT_STEPS_ONE)
+        pt_buffer_format(into, "step %" PRId64, selection.step);
+    else if (all == 0)
+        pt_buffer_text(into, profile->kind == PT_KIND_GRAPH ? "no run data" : "whole recording");
+    else if (selection.mode == PT_STEPS_MEAN && whole > 1)
+        pt_buffer_format(into, "mean of %zu steps", whole);
+    else if (selection.mode == PT_STEPS_SUM && all > 1)
+        pt_buffer_format(into, "sum of %zu steps", all);
+    else
+        pt_buffer_text(into, whole || all == 1 ? "1 step" : "whole recording");
+
+    if (profile->ranks.count > 1 && selection.rank == PT_ALL_RANKS)
+        pt_buffer_format(into, ", %zu ranks", profile->ranks.count);
+    else if (profile->ranks.count > 1)
+        pt_buffer_format(into, ", rank %" PRId64, profile->ranks.items[selection.rank].number);
+}
+
+static void describe_side(const pt_tree *side, size_t steps, pt_buffer *into)
+{
+    if (steps > 1)
+        pt_buffer_format(into, "median of %zu steps", steps);
+    else if (steps == 1 && pt_tree_selection(side).mode != PT_STEPS_ONE)
+        pt_buffer_text(into, "1 step");
+    else
+        pt_describe_selection(pt_tree_profile(side), pt_tree_selection(side), into);
+}
+
+void pt_describe_tree(const pt_tree *tree, pt_buffer *into)
+{
+    if (!pt_tree_is_diff(tree)) {
+        pt_describe_selection(pt_tree_profile(tree), pt_tree_selection(tree), into);
+        return;
+    }
+    pt_buffer_text(into, "before: ");
+    describe_side(pt_diff_base(tree), pt_diff_base_steps(tree), into);
+    pt_buffer_text(into, "; after: ");
+    describe_side(pt_diff_changed(tree), pt_diff_changed_steps(tree), into);
+}
+
+/* Writes the warning if `*index` has come down to it; else counts past the profile's. */
+static bool profile_warning(const pt_profile *profile, const char *label, size_t *index,
+                            pt_buffer *into)
+{
+    if (*index >= profile->warnings.count) {
+        *index -= profile->warnings.count;
+        return false;
+    }
+    pt_buffer_text(into, label);
+    pt_profile_warning(profile, *index, into);
+    return true;
+}
+
+static bool is_next(bool applies, size_t *index)
+{
+    return applies && (*index)-- == 0;
+}
+
+bool pt_tree_warning(const pt_tree *tree, pt_metric metric, size_t index, pt_buffer *into)
+{
+    const pt_profile *profile = pt_tree_profile(tree);
+    const pt_view view = pt_tree_options_of(tree)->view;
+    const bool is_diff = pt_tree_is_diff(tree);
+    if ((is_diff &&
+         profile_warning(pt_tree_profile(pt_diff_base(tree)), "before: ", &index, into)) ||
+        profile_warning(profile, is_diff ? "after: " : "", &index, into))
+        return true;
+
+    const char *remedy = metric < PT_BUILTIN_METRICS ? profile->metric_lacks[metric] : NULL;
+    const bool lacks_metric = !(pt_tree_metrics(tree) & PT_METRIC_BIT(metric));
+    if (is_next(is_diff && !pt_diff_base_steps(tree) != !pt_diff_changed_steps(tree), &index))
+        pt_buffer_text(into, "only one side marks its steps, so one step is set against a whole "
+                             "recording; record both the same way");
+    else if (is_next(pt_view_lacks(profile, view) != NULL, &index))
+        pt_buffer_format(into, "the %s view lacks data: %s", pt_view_name(view),
+                         pt_view_lacks(profile, view));
+    else if (is_next(lacks_metric && profile->nodes.count > 0, &index))
+        pt_buffer_format(into, "nothing measures %s here%s%s", profile->metrics[metric].name,
+                         remedy ? ": " : "", remedy ? remedy : "");
+    else
+        return false;
+    return true;
+}

@@ -1,0 +1,247 @@
+/* A subtree as a pprof profile: each row a frame, each node a sample, each metric a sample type. */
+#include "core/base/encode.h"
+#include "core/base/map.h"
+#include "core/base/text.h"
+#include "core/view/diff.h"
+#include "core/write/export.h"
+#include "core/write/stacks.h"
+
+#include <stdio.h>
+
+enum {
+    PROFILE_SAMPLE_TYPE = 1,
+    PROFILE_SAMPLE = 2,
+    PROFILE_LOCATION = 4,
+    PROFILE_FUNCTION = 5,
+    PROFILE_STRING = 6,
+    PROFILE_COMMENT = 13,
+    PROFILE_DEFAULT_SAMPLE_TYPE = 14,
+};
+enum { VALUE_TYPE_NAME = 1, VALUE_TYPE_UNIT = 2 };
+enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES = 2, SAMPLE_LABEL = 3 };
+enum { LABEL_KEY = 1, LABEL_TEXT = 2 };
+enum { LOCATION_ID = 1, LOCATION_LINE = 4 };
+enum { LINE_FUNCTION = 1, LINE_NUMBER = 2 };
+enum { FUNCTION_ID = 1, FUNCTION_NAME = 2, FUNCTION_FILE = 4, FUNCTION_START_LINE = 5 };
+
+typedef struct {
+    const pt_tree *tree;
+    pt_row root;
+    pt_metric_set metrics;
+    pt_buffer *into;
+    pt_strings strings;
+    pt_str strings_written;
+    pt_map functions, locations;
+    uint32_t *location_of_row;
+    pt_buffer scratch;
+    bool failed;
+} writing;
+
+/* pprof prints names to a terminal as they are, so they are made harmless here. */
+static pt_str string_id(writing *self, pt_bytes text, const char *suffix)
+{
+    self->scratch.size = 0;
+    pt_text_add_safe(&self->scratch, text);
+    pt_buffer_text(&self->scratch, suffix);
+    const pt_str id = pt_intern(&self->strings, pt_buffer_bytes(&self->scratch));
+    for (; self->strings_written <= id; self->strings_written++)
+        pt_encode_bytes(self->into, PROFILE_STRING,
+                        pt_strings_bytes(&self->strings, self->strings_written));
+    return id;
+}
+
+static pt_str word_id(writing *self, const char *word)
+{
+    return string_id(self, pt_bytes_of(word), "");
+}
+
+/* The id of `key`, counting from 1 in order of first use. */
+static uint32_t numbered(writing *self, pt_map *map, uint64_t key, bool *is_new)
+{
+    uint32_t *id = pt_map_at(map, key);
+    self->failed |= id == NULL;
+    *is_new = id && *id == 0;
+    if (*is_new)
+        *id = (uint32_t)map->entries.count;
+    return id ? *id : 1;
+}
+
+static uint32_t function_id(writing *self, pt_bytes row_name, const pt_source_line *source)
+{
+    const char *suffix = pt_bytes_ends(row_name, PT_GRADIENT_SUFFIX) ? PT_GRADIENT_SUFFIX : "";
+    const pt_bytes function = pt_bytes_of(source->function);
+    const pt_str name =
+        function.size && !pt_bytes_ends(function, PT_GRADIENT_SUFFIX)
+            ? string_id(self, function, suffix)
+            : string_id(self, row_name.size ? row_name : pt_bytes_of("(unnamed)"), "");
+    const pt_str file = word_id(self, source->file);
+    bool is_new;
+    const uint32_t id = numbered(self, &self->functions, pt_pair(name, file), &is_new);
+    if (is_new) {
+        const size_t mark = pt_encode_begin(self->into, PROFILE_FUNCTION);
+        pt_encode_int(self->into, FUNCTION_ID, id);
+        pt_encode_int(self->into, FUNCTION_NAME, name);
+        pt_encode_int(self->into, FUNCTION_FILE, file);
+        pt_encode_int(self->into, FUNCTION_START_LINE, pt_max(source->start_line, 0));
+        pt_encode_end(self->into, mark);
+    }
+    return id;
+}
+
+static void add_location(writing *self, pt_row row)
+{
+    pt_source_line source;
+    if (!pt_tree_frame(self->tree, row, &source))
+        source = (pt_source_line){.file = "", .function = ""};
+    const uint32_t function = function_id(self, pt_tree_name(self->tree, row), &source);
+    const uint32_t line = source.line > 0 ? (uint32_t)source.line : 0;
+    bool is_new;
+    const uint32_t id = numbered(self, &self->locations, pt_pair(function, line), &is_new);
+    self->location_of_row[row] = id;
+    if (!is_new)
+        return;
+    const size_t location_mark = pt_encode_begin(self->into, PROFILE_LOCATION);
+    pt_encode_int(self->into, LOCATION_ID, id);
+    const size_t line_mark = pt_encode_begin(self->into, LOCATION_LINE);
+    pt_encode_int(self->into, LINE_FUNCTION, function);
+    pt_encode_int(self->into, LINE_NUMBER, line);
+    pt_encode_end(self->into, line_mark);
+    pt_encode_end(self->into, location_mark);
+}
+
+/* The whole profile's root is a frame only for the cost that has no other. */
+static pt_row caller_of(const writing *self, pt_row row)
+{
+    const pt_row parent = row == self->root ? PT_NO_ROW : pt_tree_parent(self->tree, row);
+    return parent == PT_ROOT ? PT_NO_ROW : parent;
+}
+
+static bool is_all_zero(const writing *self, const pt_values *values)
+{
+    for (pt_metric_set rest = values->known & self->metrics; rest;)
+        if (values->of[pt_metric_take(&rest)] != 0)
+            return false;
+    return true;
+}
+
+/* `label` is left out if it is empty. */
+static void add_sample(writing *self, pt_row row, const pt_values *values, const char *key,
+                       pt_bytes label)
+{
+    if (is_all_zero(self, values))
+        return;
+    for (pt_row at = row; at != PT_NO_ROW && !self->location_of_row[at]; at = caller_of(self, at))
+        add_location(self, at);
+    const pt_str key_id = label.size ? word_id(self, key) : 0;
+    const pt_str label_id = string_id(self, label, "");
+
+    const size_t sample = pt_encode_begin(self->into, PROFILE_SAMPLE);
+    size_t mark = pt_encode_begin(self->into, SAMPLE_LOCATIONS);
+    for (pt_row at = row; at != PT_NO_ROW; at = caller_of(self, at))
+        pt_encode_varint(self->into, self->location_of_row[at]);
+    pt_encode_end(self->into, mark);
+    mark = pt_encode_begin(self->into, SAMPLE_VALUES);
+    for (pt_metric_set rest = self->metrics; rest;)
+        pt_encode_varint(self->into,
+                         (uint64_t)pt_or_zero(pt_values_get(values, pt_metric_take(&rest))));
+    pt_encode_end(self->into, mark);
+    if (label_id) {
+        mark = pt_encode_begin(self->into, SAMPLE_LABEL);
+        pt_encode_int(self->into, LABEL_KEY, key_id);
+        pt_encode_int(self->into, LABEL_TEXT, label_id);
+        pt_encode_end(self->into, mark);
+    }
+    pt_encode_end(self->into, sample);
+}
+
+/* As `pprof -diff_base` would have it: the base is negative and labelled, which makes pprof give
+ * percentages of it. */
+static void add_change(writing *self, pt_row row)
+{
+    const pt_id_list children = pt_tree_children(self->tree, row);
+    pt_values before = {0};
+    pt_values after = {0};
+    for (pt_metric_set rest = self->metrics; rest;) {
+        const pt_metric metric = pt_metric_take(&rest);
+        pt_values_add(&before, metric,
+                      -pt_remainder(self->tree, pt_diff_before, row, children, metric));
+        pt_values_add(&after, metric,
+                      pt_remainder(self->tree, pt_diff_after, row, children, metric));
+    }
+    add_sample(self, row, &before, "pprof::base", pt_bytes_of("true"));
+    add_sample(self, row, &after, "", (pt_bytes){0});
+}
+
+static void add_row(writing *self, pt_row row)
+{
+    const pt_profile *profile = pt_tree_profile(self->tree);
+    const pt_id_list nodes = pt_tree_nodes(self->tree, row);
+    if (pt_tree_is_diff(self->tree))
+        add_change(self, row);
+    for (size_t i = 0; i < nodes.count; i++) {
+        pt_values values;
+        if (pt_tree_node_values(self->tree, nodes.items[i], &values))
+            add_sample(self, row, &values, "node",
+                       pt_profile_bytes(profile, profile->nodes.items[nodes.items[i]].name));
+    }
+}
+
+/* The comments let a folder search pass an export by, and the exports of ranks join again. */
+static void add_comments(writing *self)
+{
+    const pt_profile *profile = pt_tree_profile(self->tree);
+    const int32_t picked = pt_tree_selection(self->tree).rank;
+    pt_encode_int(self->into, PROFILE_COMMENT, word_id(self, "proftree"));
+    if (!profile->rank_is_declared && picked == PT_ALL_RANKS)
+        return;
+    char comment[48];
+    snprintf(comment, sizeof comment, "proftree rank %lld",
+             (long long)profile->ranks.items[picked == PT_ALL_RANKS ? 0 : picked].number);
+    pt_encode_int(self->into, PROFILE_COMMENT, word_id(self, comment));
+}
+
+static void add_sample_types(writing *self, pt_metric first)
+{
+    const pt_metric_info *metrics = pt_tree_profile(self->tree)->metrics;
+    self->metrics = PT_METRIC_BIT(first);
+    for (pt_metric_set rest = pt_tree_metrics(self->tree); rest;) {
+        const pt_metric metric = pt_metric_take(&rest);
+        if (pt_tree_total(self->tree, self->root, metric) != PT_UNKNOWN)
+            self->metrics |= PT_METRIC_BIT(metric);
+    }
+    for (pt_metric_set rest = self->metrics; rest;) {
+        const pt_metric_info *metric = &metrics[pt_metric_take(&rest)];
+        const pt_str name = word_id(self, metric->name);
+        const pt_str unit = word_id(self, metric->unit_name);
+        const size_t mark = pt_encode_begin(self->into, PROFILE_SAMPLE_TYPE);
+        pt_encode_int(self->into, VALUE_TYPE_NAME, name);
+        pt_encode_int(self->into, VALUE_TYPE_UNIT, unit);
+        pt_encode_end(self->into, mark);
+    }
+    pt_encode_int(self->into, PROFILE_DEFAULT_SAMPLE_TYPE, word_id(self, metrics[first].name));
+}
+
+bool pt_write_pprof(const pt_tree *tree, pt_row root, pt_metric metric, pt_output *out,
+                    pt_error *err)
+{
+    const pt_id_list rows = pt_tree_subtree(tree, root);
+    writing self = {.tree = tree, .root = root, .into = &out->buffer};
+    self.location_of_row = pt_zeroed(pt_tree_size(tree), sizeof(uint32_t));
+    bool ok = (self.location_of_row || pt_fail_memory(err)) &&
+              pt_check_stack_volume(tree, root, UINT32_MAX, err) && pt_output_gzip(out, err);
+    if (ok) {
+        add_comments(&self);
+        add_sample_types(&self, metric);
+    }
+    for (size_t i = 0; ok && i < rows.count; i++) {
+        add_row(&self, rows.items[i]);
+        out->buffer.failed |= self.failed || self.strings.failed || self.scratch.failed;
+        ok = pt_output_drain(out, err);
+    }
+    pt_strings_free(&self.strings);
+    pt_map_free(&self.functions);
+    pt_map_free(&self.locations);
+    pt_buffer_free(&self.scratch);
+    free(self.location_of_row);
+    return ok;
+}

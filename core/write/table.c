@@ -1,0 +1,137 @@
+/* The report for people. Names come last, so that none has to be cut. */
+#include "core/base/text.h"
+#include "core/view/units.h"
+#include "core/write/rows.h"
+
+enum { VALUE_WIDTH = 8, PERCENT_WIDTH = 6, DEEPEST_INDENT = 100 };
+
+static void add_name(const pt_row_context *self, pt_bytes name)
+{
+    if (self->options->ascii)
+        pt_text_add_ascii(self->into, name);
+    else
+        pt_text_add_safe(self->into, name);
+}
+
+static size_t width_of(const pt_row_context *self, pt_metric metric)
+{
+    const size_t width = pt_text_width(pt_bytes_of(self->profile->metrics[metric].name));
+    return width > VALUE_WIDTH ? width : VALUE_WIDTH;
+}
+
+static void add_cell(const pt_row_context *self, const char *mark, const char *text, size_t width)
+{
+    const size_t used = strlen(mark) + pt_text_width(pt_bytes_of(text));
+    pt_buffer_repeat(self->into, ' ', used < width ? width - used : 0);
+    pt_buffer_text(self->into, mark);
+    add_name(self, pt_bytes_of(text));
+    pt_buffer_char(self->into, ' ');
+}
+
+static void add_value(const pt_row_context *self, pt_metric metric, int64_t value, size_t width)
+{
+    const char *mark = "";
+    if (value != PT_UNKNOWN && self->profile->estimated & PT_METRIC_BIT(metric))
+        mark = "~";
+    else if (value != PT_UNKNOWN && self->profile->lower_bounds & PT_METRIC_BIT(metric))
+        mark = ">";
+    add_cell(self, mark, pt_format_value(value, self->profile->metrics[metric].unit).text, width);
+}
+
+/* Beside the sorted metric, those that say something more. */
+static pt_metric_set other_metrics(const pt_row_context *self)
+{
+    const pt_metric_set times =
+        PT_METRIC_BIT(PT_TIME) | PT_METRIC_BIT(PT_CPU_TIME) | PT_METRIC_BIT(PT_ACCEL_TIME);
+    pt_metric_set others = self->profile->nonzero & ~PT_METRIC_BIT(self->sorted);
+    if (!(self->profile->nonzero & PT_METRIC_BIT(PT_ACCEL_TIME)))
+        others &= self->sorted <= PT_CPU_TIME ? ~times : ~PT_METRIC_BIT(PT_CPU_TIME);
+    return others;
+}
+
+static void end_row(const pt_row_context *self, pt_row row, uint32_t depth)
+{
+    pt_buffer_repeat(self->into, ' ', 1 + 2 * (depth < DEEPEST_INDENT ? depth : DEEPEST_INDENT));
+    if (depth > DEEPEST_INDENT)
+        pt_buffer_format(self->into, "[%u] ", (unsigned)depth);
+    if (pt_tree_link(self->tree, row) != PT_NO_ROW)
+        pt_buffer_text(self->into, "-> ");
+    add_name(self, pt_tree_name(self->tree, row));
+    pt_buffer_char(self->into, '\n');
+}
+
+static void add_row(const pt_row_context *self, pt_row row, uint32_t depth)
+{
+    const pt_metric sorted = self->sorted;
+    const int64_t total = pt_tree_total(self->tree, row, sorted);
+    const int64_t whole = pt_tree_total(self->tree, self->options->root, sorted);
+    add_value(self, sorted, total, width_of(self, sorted));
+    add_cell(self, "", pt_format_percent(total, whole).text, PERCENT_WIDTH);
+    add_value(self, sorted, pt_tree_self(self->tree, row, sorted), VALUE_WIDTH);
+    for (pt_metric_set rest = other_metrics(self); rest;) {
+        const pt_metric metric = pt_metric_take(&rest);
+        add_value(self, metric, pt_tree_total(self->tree, row, metric), width_of(self, metric));
+    }
+    end_row(self, row, depth);
+}
+
+static void add_changed_row(const pt_row_context *self, pt_row row, uint32_t depth)
+{
+    const pt_metric metric = self->sorted;
+    const int64_t change = pt_tree_total(self->tree, row, metric);
+    const int64_t before = pt_diff_before(self->tree, row, metric);
+    const bool is_noise = pt_diff_is_within_spread(self->tree, row, metric);
+    add_value(self, metric, before, VALUE_WIDTH);
+    add_value(self, metric, pt_diff_after(self->tree, row, metric), VALUE_WIDTH);
+    add_cell(self, "", pt_format_change(change, self->profile->metrics[metric].unit).text,
+             VALUE_WIDTH);
+    add_cell(self, change > 0 && before > 0 ? "+" : "", pt_format_percent(change, before).text,
+             VALUE_WIDTH);
+    add_cell(self, "", is_noise ? "noise" : pt_presence_word(self->tree, row), VALUE_WIDTH - 1);
+    end_row(self, row, depth);
+}
+
+static void add_title(const pt_row_context *self)
+{
+    const pt_tree_options *options = pt_tree_options_of(self->tree);
+    pt_buffer_format(self->into, "%s, %s%s view, ", self->profile->format,
+                     options->invert ? "inverted " : "", pt_view_name(options->view));
+    if (pt_tree_is_diff(self->tree)) {
+        add_name(self, pt_bytes_of(self->profile->metrics[self->sorted].name));
+        pt_buffer_text(self->into, "; ");
+    }
+    pt_describe_tree(self->tree, self->into);
+    const int64_t left = pt_tree_total(self->tree, PT_ROOT, self->sorted);
+    const int64_t all = pt_tree_unfiltered(self->tree, self->sorted);
+    if (left != all)
+        pt_buffer_format(self->into, "; the filter leaves %s%%",
+                         pt_format_percent(pt_or_zero(left), all).text);
+    pt_buffer_char(self->into, '\n');
+}
+
+static void add_header(const pt_row_context *self)
+{
+    static const char *const diff_titles[] = {"before", "after", "change", "%"};
+    if (pt_tree_is_diff(self->tree)) {
+        for (size_t i = 0; i < PT_COUNT(diff_titles); i++)
+            add_cell(self, "", diff_titles[i], VALUE_WIDTH);
+        add_cell(self, "", "", VALUE_WIDTH - 1);
+    } else {
+        add_cell(self, "", self->profile->metrics[self->sorted].name, VALUE_WIDTH);
+        add_cell(self, "", "%", PERCENT_WIDTH);
+        add_cell(self, "", "self", VALUE_WIDTH);
+        for (pt_metric_set rest = other_metrics(self); rest;)
+            add_cell(self, "", self->profile->metrics[pt_metric_take(&rest)].name, VALUE_WIDTH);
+    }
+    pt_buffer_text(self->into, " name\n");
+}
+
+bool pt_write_table(pt_listing *listing, const pt_report_options *options, pt_output *out,
+                    pt_error *err)
+{
+    const pt_row_context self = pt_row_context_of(listing, options, out);
+    add_title(&self);
+    add_header(&self);
+    return pt_write_rows(listing, &self, pt_tree_is_diff(self.tree) ? add_changed_row : add_row,
+                         out, err);
+}
