@@ -19,7 +19,7 @@ struct options {
     pt_steps_mode steps_mode;
     uint32_t depth, top; /* UINT32_MAX and 0 for no limit */
     bool has_depth;
-    bool invert, keep_common, hide_library, by_self;
+    bool invert, keep_common, hide_library;
     bool ascii, no_mouse, follow, demo;
     bool is_diff;        /* `paths` is BASE and NEW */
     uint64_t max_memory; /* 0 for the default */

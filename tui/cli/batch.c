@@ -1,0 +1,81 @@
+#include "tui/cli/batch.h"
+
+#include "tui/message.h"
+
+bool batch_load(struct batch *batch, const struct options *options, const char *const *paths,
+                size_t count, pt_error *err)
+{
+    batch->profile = options->demo
+                         ? pt_load(demo_run()->inputs, demo_run()->input_count, &options->load, err)
+                         : pt_load_paths(paths, count, &options->load, err);
+    return batch->profile != NULL;
+}
+
+bool batch_count(struct batch *batch, const struct options *options, pt_tree_options view,
+                 pt_error *err)
+{
+    pt_selection selection;
+    if (!options_selection(options, batch->profile, &selection, err))
+        return false;
+    batch->filter =
+        pt_filter_parse(batch->profile, options->filter ? options->filter : "", NULL, err);
+    batch->tree = batch->filter ? pt_tree_build(batch->profile, &view, err) : NULL;
+    return batch->tree &&
+           pt_tree_count(batch->tree, selection, batch->filter, (pt_progress){0}, err);
+}
+
+bool batch_open(struct batch *batch, const struct options *options, pt_error *err)
+{
+    return batch_load(batch, options, options->paths.items, options->paths.count, err) &&
+           options_sort(options, batch->profile, &batch->sort, err) &&
+           batch_count(batch, options, options_tree(options, batch->profile), err) &&
+           options_root(options, batch->tree, &batch->root, err);
+}
+
+void batch_free(struct batch *batch)
+{
+    pt_tree_free(batch->tree);
+    pt_filter_free(batch->filter);
+    pt_profile_free(batch->profile);
+    *batch = (struct batch){0};
+}
+
+bool choose_report_writer(const char *format, pt_report_writer **writer, pt_error *err)
+{
+    static const struct {
+        const char *name;
+        pt_report_writer *writer;
+    } formats[] = {{"table", pt_write_table},
+                   {"json", pt_write_json},
+                   {"csv", pt_write_csv},
+                   {"folded", pt_write_folded_report}};
+    for (size_t i = 0; i < PT_COUNT(formats); i++) {
+        *writer = formats[i].writer;
+        if (!format || strcmp(format, formats[i].name) == 0)
+            return true;
+    }
+    return pt_fail(err, PT_BAD_USAGE, "--format '%.100s': a report is table, json, csv or folded",
+                   format);
+}
+
+bool batch_report(const struct batch *batch, const pt_tree *tree, const struct options *options,
+                  pt_report_writer *writer, pt_error *err)
+{
+    const pt_query query = {batch->sort, batch->filter, batch->root, options->top};
+    const pt_report_options report = {batch->root, options->depth, options->ascii};
+    pt_listing *listing = pt_listing_new(tree, err);
+    pt_output out;
+    const bool ok = listing && pt_listing_query(listing, &query, (pt_progress){0}, err) &&
+                    pt_output_open(&out, "-", err) &&
+                    pt_output_close(&out, writer(listing, &report, &out, err), err);
+    pt_listing_free(listing);
+    return ok;
+}
+
+void say_tree_warnings(const pt_tree *tree, pt_metric metric)
+{
+    pt_buffer text = {0};
+    for (size_t i = 0; pt_tree_warning(tree, metric, i, &text); i++, text.size = 0)
+        say("warning: %s", pt_buffer_string(&text));
+    pt_buffer_free(&text);
+}

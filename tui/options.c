@@ -1,0 +1,78 @@
+#include "tui/options.h"
+
+enum { MOST_SUGGESTED = 8 };
+
+pt_tree_options options_tree(const struct options *options, const pt_profile *profile)
+{
+    pt_view view = options->has_view ? options->view : pt_default_view(profile);
+    if (options->invert && !options->has_view && view == PT_VIEW_OP)
+        view = PT_VIEW_SCOPE;
+    return (pt_tree_options){.view = view,
+                             .invert = options->invert,
+                             .keep_common = options->keep_common,
+                             .hide_library = options->hide_library};
+}
+
+bool options_selection(const struct options *options, const pt_profile *profile,
+                       pt_selection *selection, pt_error *err)
+{
+    *selection = pt_selection_default(profile);
+    if (options->has_steps_mode)
+        selection->mode = options->steps_mode;
+    return !options->has_step || pt_select_step(profile, options->step, selection, err);
+}
+
+bool options_sort(const struct options *options, const pt_profile *profile, pt_sort *sort,
+                  pt_error *err)
+{
+    *sort = (pt_sort){.metric = profile->default_metric};
+    if (!options->sort)
+        return true;
+    pt_bytes name = pt_bytes_of(options->sort);
+    sort->by_name = pt_bytes_is(name, "name");
+    sort->by_self = pt_bytes_starts(name, "self.");
+    if (sort->by_self || pt_bytes_starts(name, "total."))
+        name = pt_bytes_after(name, pt_bytes_before(name, '.').size + 1);
+    if (sort->by_name || pt_profile_find_metric(profile, name, &sort->metric))
+        return true;
+
+    pt_buffer known = {0};
+    for (pt_metric_set rest = profile->with_data; rest;)
+        pt_buffer_format(&known, "%.40s, ", profile->metrics[pt_metric_take(&rest)].name);
+    pt_fail(err, PT_BAD_USAGE, "no metric is called '%.100s'; sort by %sor name", options->sort,
+            pt_buffer_string(&known));
+    pt_buffer_free(&known);
+    return false;
+}
+
+static bool fail_no_row(const pt_tree *tree, pt_row parent, const char *name, pt_error *err)
+{
+    const pt_id_list children = pt_tree_children(tree, parent);
+    pt_buffer known = {0};
+    for (size_t i = 0; i < children.count && i < MOST_SUGGESTED; i++)
+        pt_buffer_format(&known, "%s'%.60s'", i ? ", " : "",
+                         pt_tree_name(tree, children.items[i]).data);
+    pt_fail(
+        err, PT_BAD_USAGE,
+        "--root: no row '%.150s' under '%.150s' in the %s view; give one name to each --root%s%s%s",
+        name, pt_tree_name(tree, parent).data, pt_view_name(pt_tree_options_of(tree)->view),
+        known.size ? ", here one of " : "", pt_buffer_string(&known),
+        children.count > MOST_SUGGESTED ? ", ..." : "");
+    pt_buffer_free(&known);
+    return false;
+}
+
+bool options_root(const struct options *options, const pt_tree *tree, pt_row *root, pt_error *err)
+{
+    *root = PT_ROOT;
+    for (size_t i = 0; i < options->roots.count; i++) {
+        const char *name = options->roots.items[i];
+        const pt_row child = pt_tree_child_named(tree, *root, pt_bytes_of(name));
+        if (child == PT_NO_ROW && i == 0 && pt_bytes_is(pt_tree_name(tree, PT_ROOT), name))
+            continue;
+        if (child == PT_NO_ROW)
+            return fail_no_row(tree, *root, name, err);
+        *root = pt_tree_link(tree, child) == PT_NO_ROW ? child : pt_tree_link(tree, child);
+    }
+    return true;
+}
