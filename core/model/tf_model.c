@@ -19,7 +19,6 @@ void pt_tf_model_free(pt_tf_model *model)
     free(model->outputs.items);
     free(model->allocations.items);
     free(model->tensors.items);
-    free(model->logged_strings.items);
     free(model->steps.items);
     free(model->coverage.items);
     pt_arena_free(&model->attrs);
@@ -51,4 +50,14 @@ const pt_tf_exec *pt_tf_find_exec(const pt_tf_model *model, pt_node_id node, int
             high = middle;
     }
     return NULL;
+}
+
+bool pt_tf_forward_name(pt_bytes name, pt_bytes *forward)
+{
+    const char *marker = pt_bytes_find(name, "gradients/"), *end = pt_bytes_find(name, "_grad/");
+    const char *start = marker ? marker + strlen("gradients/") : NULL;
+    if (!start || !end || start == end)
+        return false;
+    *forward = pt_bytes_between(start, end > start ? end : name.data + name.size);
+    return true;
 }

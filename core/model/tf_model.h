@@ -23,14 +23,7 @@ typedef struct {
 typedef struct {
     pt_str file, function, source; /* as logged, and in full */
     int32_t line, start_line;
-    int64_t file_id, function_id, source_id; /* keys of `logged_strings`, if `has_ids` */
-    bool has_ids;
 } pt_tf_frame;
-
-typedef struct {
-    int64_t id;
-    pt_str text;
-} pt_tf_logged_string;
 
 typedef struct {
     int64_t start_us, length_us;
@@ -111,8 +104,7 @@ typedef struct pt_tf_model {
     PT_ARRAY(pt_tf_output) outputs;
     PT_ARRAY(pt_tf_allocation) allocations;
     PT_ARRAY(pt_tf_tensor) tensors;
-    PT_ARRAY(pt_tf_logged_string) logged_strings; /* the op logs' id_to_string */
-    PT_ARRAY(int64_t) steps;                      /* ascending */
+    PT_ARRAY(int64_t) steps;   /* ascending */
     PT_ARRAY(double) coverage; /* after each RunMetadata: the share of nodes that records named */
     pt_arena attrs;
     uint32_t unaccounted_gradients; /* forward names that name no node with a stack */
@@ -132,5 +124,9 @@ pt_tf_dims pt_tf_shape_dims(const pt_tf_model *model, pt_tf_shape shape);
 
 /* NULL if the node lacks the step. */
 const pt_tf_exec *pt_tf_find_exec(const pt_tf_model *model, pt_node_id node, int64_t step);
+
+/* The name of the node that `name` is the gradient of. False if tfprof takes it for forward work.
+ */
+bool pt_tf_forward_name(pt_bytes name, pt_bytes *forward);
 
 #endif

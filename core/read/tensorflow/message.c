@@ -1,0 +1,203 @@
+#include "core/read/tensorflow/message.h"
+
+#include "core/base/encode.h"
+#include "core/base/limits.h"
+
+#include <inttypes.h>
+
+enum { TEXT_SAMPLE_BYTES = 4096 };
+
+static bool is_space(char c)
+{
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static pt_bytes after_blanks(pt_bytes text)
+{
+    while (text.size && (is_space(text.data[0]) || text.data[0] == '#'))
+        text = pt_bytes_after(text, text.data[0] == '#' ? pt_bytes_before(text, '\n').size : 1);
+    return text;
+}
+
+/* A binary message usually starts with a newline, so the first byte proves nothing. */
+pt_bytes pt_tf_first_text_field(pt_bytes head)
+{
+    const pt_bytes none = {"", 0};
+    for (size_t i = 0; i < head.size && i < TEXT_SAMPLE_BYTES; i++)
+        if ((unsigned char)head.data[i] < ' ' && !is_space(head.data[i]))
+            return none;
+    const pt_bytes text = after_blanks(head);
+    size_t size = 0;
+    while (size < text.size &&
+           (text.data[size] == '_' || (text.data[size] >= 'a' && text.data[size] <= 'z')))
+        size++;
+    const pt_bytes rest = after_blanks(pt_bytes_after(text, size));
+    return rest.size && rest.data[0] && strchr(":{<[", rest.data[0]) ? (pt_bytes){text.data, size}
+                                                                     : none;
+}
+
+pt_tf_message pt_tf_message_open(pt_tf_parser *parser, pt_source *source,
+                                 const ProtobufCMessageDescriptor *type, bool keep_weights,
+                                 pt_error *err)
+{
+    pt_source_need(source, PT_SOURCE_WINDOW / 4);
+    *parser = (pt_tf_parser){
+        .text = {.lexer = {.source = source, .line = 1, .err = err},
+                 .bulky = keep_weights ? NULL : &pt_tf__tensor__descriptor},
+        .err = err,
+        .is_text = pt_tf_first_text_field(pt_source_window(source)).size > 0,
+    };
+    return (pt_tf_message){.parser = parser,
+                           .type = type,
+                           .wire = pt_wire_stream_open(source, err),
+                           .cursor = pt_textproto_top(type)};
+}
+
+/* Passes `ok` on, and remembers a failure. */
+static bool note(pt_tf_message *message, bool ok)
+{
+    message->parser->failed |= message->wire.failed || message->parser->text.lexer.failed;
+    return ok;
+}
+
+bool pt_tf_message_next(pt_tf_message *message)
+{
+    pt_tf_parser *parser = message->parser;
+    if (parser->failed)
+        return false;
+    if (!parser->is_text)
+        return pt_wire_stream_next(&message->wire, &message->field) || note(message, false);
+    if (!pt_textproto_next(&parser->text, &message->cursor))
+        return note(message, false);
+    const ProtobufCFieldDescriptor *field = message->cursor.field;
+    const bool has_length = field->type >= PROTOBUF_C_TYPE_STRING;
+    message->field.tag = PT_TAG(field->id, has_length ? PT_WIRE_BYTES : PT_WIRE_VARINT);
+    return true;
+}
+
+static const ProtobufCFieldDescriptor *declared_field(const pt_tf_message *message)
+{
+    return protobuf_c_message_descriptor_get_field(message->type, message->field.tag >> 3);
+}
+
+pt_tf_message pt_tf_message_enter(pt_tf_message *message)
+{
+    pt_tf_message inner = {.parser = message->parser, .type = declared_field(message)->descriptor};
+    if (message->parser->is_text)
+        inner.cursor = pt_textproto_enter(&message->parser->text, &message->cursor);
+    else
+        inner.wire = pt_wire_stream_enter(&message->wire);
+    inner.cursor.depth = message->cursor.depth + 1;
+    return inner;
+}
+
+/* Whether the current field of a binary message may hold weights that nobody wants. */
+static bool is_heavy(const pt_tf_message *message)
+{
+    return message->parser->text.bulky && (message->field.tag & 7) == PT_WIRE_BYTES &&
+           message->field.value > PT_SOURCE_WINDOW && message->cursor.depth < PT_MAX_NESTING;
+}
+
+/* Appends the current field of a binary message; of a heavy one, only the parts that are read. */
+static bool copy_binary_field(pt_tf_message *message, pt_buffer *into)
+{
+    pt_field *field = &message->field;
+    const uint32_t number = field->tag >> 3;
+    if (is_heavy(message)) {
+        const ProtobufCFieldDescriptor *declared = declared_field(message);
+        if (!declared || message->type == message->parser->text.bulky)
+            return true;
+        if (declared->type == PROTOBUF_C_TYPE_MESSAGE) {
+            const size_t mark = pt_encode_begin(into, number);
+            pt_tf_message inner = pt_tf_message_enter(message);
+            const bool ok = pt_tf_message_copy(&inner, into);
+            pt_encode_end(into, mark);
+            return ok;
+        }
+    }
+    if (!pt_wire_stream_load(&message->wire, field))
+        return note(message, false);
+    if ((field->tag & 7) == PT_WIRE_BYTES)
+        pt_encode_bytes(into, number, field->bytes);
+    else if ((field->tag & 7) == PT_WIRE_VARINT) /* nothing large has a float that is read */
+        pt_encode_present_int(into, number, (int64_t)field->value);
+    return true;
+}
+
+static bool copy_field(pt_tf_message *message, pt_buffer *into)
+{
+    pt_tf_parser *parser = message->parser;
+    const bool ok = parser->is_text ? pt_textproto_value(&parser->text, &message->cursor, into)
+                                    : copy_binary_field(message, into);
+    parser->failed |= !ok || !pt_buffer_check(into, parser->err);
+    return !parser->failed;
+}
+
+bool pt_tf_message_copy(pt_tf_message *message, pt_buffer *into)
+{
+    while (pt_tf_message_next(message))
+        copy_field(message, into);
+    return !message->parser->failed;
+}
+
+bool pt_tf_message_load(pt_tf_message *message)
+{
+    pt_buffer *scratch = &message->parser->scratch;
+    if (!message->parser->is_text && !is_heavy(message))
+        return pt_wire_stream_load(&message->wire, &message->field) || note(message, false);
+    scratch->size = 0;
+    if (!copy_field(message, scratch))
+        return false;
+    pt_wire wire = pt_wire_over(pt_buffer_bytes(scratch));
+    if (!pt_wire_next(&wire, &message->field))
+        message->field.bytes = (pt_bytes){"", 0};
+    return true;
+}
+
+bool pt_tf_message_damage(pt_tf_message *message, const char *what)
+{
+    pt_tf_parser *parser = message->parser;
+    parser->failed = true;
+    if (!parser->is_text)
+        return pt_wire_stream_damage(&message->wire, what);
+    return pt_fail(parser->err, PT_BAD_INPUT,
+                   "damaged %s before line %" PRIu64 "; write the file again", what,
+                   parser->text.lexer.line);
+}
+
+typedef struct {
+    pt_arena *arena;
+    bool ran_out;
+} pool;
+
+static void *allocate(void *context, size_t size)
+{
+    pool *from = context;
+    void *memory = pt_arena_alloc(from->arena, size);
+    from->ran_out |= !memory;
+    return memory;
+}
+
+static void leave_to_arena(void *context, void *memory)
+{
+    (void)context;
+    (void)memory;
+}
+
+void *pt_tf_unpack(const ProtobufCMessageDescriptor *type, pt_bytes bytes, pt_arena *arena,
+                   pt_status *status)
+{
+    pool from = {.arena = arena};
+    ProtobufCAllocator allocator = {allocate, leave_to_arena, &from};
+    void *message =
+        protobuf_c_message_unpack(type, &allocator, bytes.size, (const uint8_t *)bytes.data);
+    *status = from.ran_out ? PT_NO_MEMORY : message ? PT_OK : PT_BAD_INPUT;
+    return *status == PT_OK ? message : NULL;
+}
+
+bool pt_tf_read_whole(pt_source *source, pt_buffer *into, pt_error *err)
+{
+    for (; !into->failed && pt_source_need(source, 1); source->at = source->end)
+        pt_buffer_add(into, pt_source_window(source));
+    return pt_buffer_check(into, err) && pt_source_check(source, false, err);
+}

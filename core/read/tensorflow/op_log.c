@@ -1,0 +1,45 @@
+/* An op log adds what only Python knows: flops, which variables train, and call stacks. */
+#include "core/read/tensorflow/files.h"
+#include "core/read/tensorflow/ledger.h"
+#include "core/read/tensorflow/stacks.h"
+
+enum { LOG_ENTRY = 1, LOG_STRING = 2 };
+enum { ENTRY_NAME = 1, ENTRY_FLOPS, ENTRY_TYPE, ENTRY_CODE_DEF };
+
+/* False if the entry names no node. */
+static bool read_entry(pt_tf_run *run, pt_tf_stack_reader *stacks, pt_bytes entry)
+{
+    const pt_node_id id = pt_tf_find_vertex(run, pt_tf_bytes(run, entry, ENTRY_NAME));
+    if (id == PT_NO_NODE)
+        return false;
+    PT_TF_EACH_FIELD (run, field, entry) {
+        if (field.tag == NUMBER_FIELD(ENTRY_FLOPS) && field.value != 0) {
+            run->vertices.items[id].logged_flops = pt_known((int64_t)field.value);
+            run->has_logged_flops = true;
+        } else if (field.tag == BYTES_FIELD(ENTRY_TYPE)) {
+            pt_tf_add_type(run, id, field.bytes);
+        } else if (field.tag == BYTES_FIELD(ENTRY_CODE_DEF)) {
+            run->model->has_trace = true;
+            pt_tf_stacks_add(stacks, id, field.bytes);
+        }
+    }
+    return true;
+}
+
+bool pt_tf_read_op_log(pt_tf_run *run, pt_tf_message *file)
+{
+    pt_tf_stack_reader stacks = {.run = run};
+    uint64_t strangers = 0;
+    while (pt_tf_message_next(file) && pt_tf_message_load(file)) {
+        if (file->field.tag == BYTES_FIELD(LOG_ENTRY))
+            strangers += !read_entry(run, &stacks, file->field.bytes);
+        else if (file->field.tag == BYTES_FIELD(LOG_STRING))
+            pt_tf_stacks_add_string(&stacks, file->field.bytes);
+        pt_tf_check(run, file, "op log entry");
+    }
+    pt_tf_stacks_end(&stacks);
+    pt_builder_warn(run->builder, strangers,
+                    "op log entries name no node of the graph, and were left out; give the graph "
+                    "that the log was written for");
+    return pt_tf_check(run, file, "call stack in the op log that ends");
+}
