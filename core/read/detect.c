@@ -6,6 +6,9 @@
 #include "core/read/tensorflow/tensorflow.h"
 #include "core/read/xplane/xplane.h"
 
+/* Settles a doubt: the header of a large job's trace lists every rank of every group. */
+enum { LONG_HEAD_SIZE = 2 << 20 };
+
 /* The surest match wins; a tie goes to the earlier line. */
 const pt_reader *const pt_readers[] = {
     &pt_reader_trace_events,
@@ -35,26 +38,42 @@ static pt_verdict best_match(pt_head head)
     return best;
 }
 
-static bool fail_empty(pt_bytes path, pt_error *err)
+static bool fail_unknown(pt_bytes path, pt_bytes head, pt_error *err)
 {
-    if (pt_bytes_ends(path, ".xplane.pb"))
+    if (head.size == 0 && pt_bytes_ends(path, ".xplane.pb"))
         return pt_fail(err, PT_BAD_INPUT,
                        "the file is empty, most likely because the trace passed its writer's "
                        "2 GB limit; record fewer steps");
+    if (head.size == 0)
+        return pt_fail(err, PT_BAD_INPUT,
+                       "the file is empty; wait for its writer to finish, or record it again");
+    const pt_bytes text = pt_bytes_trim(head);
+    if (pt_bytes_starts(text, "{") && pt_bytes_starts(pt_bytes_trim(pt_bytes_after(text, 1)), "\""))
+        return pt_fail(err, PT_BAD_INPUT,
+                       "JSON with no \"traceEvents\", so not a known kind of profile; --help lists "
+                       "the kinds");
     return pt_fail(err, PT_BAD_INPUT,
-                   "the file is empty; wait for its writer to finish, or record it again");
+                   "not a known kind of profile, judging from byte 0 on; --help lists the kinds");
+}
+
+static pt_head head_of(pt_source *source, size_t size)
+{
+    /* One more, so that a file of exactly that size is seen to be whole. */
+    pt_source_need(source, size + 1);
+    return (pt_head){pt_source_window(source), pt_source_ended(source)};
 }
 
 static bool identify(pt_source *source, pt_bytes path, pt_verdict *verdict, pt_error *err)
 {
-    /* One more than promised, so that a file of exactly that size is seen to be whole. */
-    pt_source_need(source, PT_HEAD_SIZE + 1);
-    const pt_head head = {pt_source_window(source), pt_source_ended(source)};
+    pt_head head = head_of(source, PT_HEAD_SIZE);
+    pt_verdict best = best_match(head);
+    const pt_foreign *foreign = best.match == PT_MATCH_SURE ? NULL : pt_foreign_kind(path, head);
+    if (!foreign && best.match == PT_MATCH_MAYBE && !head.is_whole) {
+        head = head_of(source, LONG_HEAD_SIZE);
+        best = best_match(head);
+    }
     if (!pt_source_check(source, true, err))
         return false;
-
-    const pt_verdict best = best_match(head);
-    const pt_foreign *foreign = best.match == PT_MATCH_SURE ? NULL : pt_foreign_kind(path, head);
     if (foreign) {
         verdict->is_meant = foreign->is_meant;
         return pt_fail(err, PT_BAD_INPUT, "%s", foreign->message);
@@ -66,10 +85,7 @@ static bool identify(pt_source *source, pt_bytes path, pt_verdict *verdict, pt_e
     if (!pt_source_check(source, false, err))
         return false;
     *verdict = (pt_verdict){.is_unknown = true};
-    if (head.bytes.size == 0)
-        return fail_empty(path, err);
-    return pt_fail(err, PT_BAD_INPUT,
-                   "not a known kind of profile, judging from byte 0 on; --help lists the kinds");
+    return fail_unknown(path, head.bytes, err);
 }
 
 pt_source *pt_detect(const pt_input *input, pt_verdict *verdict, pt_error *err)
@@ -89,6 +105,6 @@ pt_source *pt_input_open(const pt_input *input, const pt_reader **reader, pt_err
     pt_source *source = pt_detect(input, &verdict, err);
     *reader = verdict.reader;
     if (!source)
-        pt_error_prefix(err, strcmp(input->path, "-") == 0 ? "standard input" : input->path);
+        pt_error_prefix(err, pt_input_name(input));
     return source;
 }

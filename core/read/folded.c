@@ -113,10 +113,12 @@ static bool read_folded(pt_builder *builder, pt_source *source, pt_error *err)
                        "each should read `outer;inner COUNT`",
                        first_unfit ? first_unfit : 1);
     pt_builder_warn(builder, unfit,
-                    "lines were skipped, as they end in no count; the first is line %" PRIu64,
+                    "of the lines ended in no count and had to be skipped, from line %" PRIu64,
                     first_unfit);
-    pt_builder_warn(builder, pt_source_was_cut(source),
-                    "file is cut short, so its last stacks are missing");
+    if (pt_source_was_cut(source))
+        pt_builder_warn(builder, fitting,
+                        "of the stacks came before the file is cut short; the rest are missing "
+                        "from every total");
     return pt_builder_check(builder, err);
 }
 

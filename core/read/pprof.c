@@ -70,7 +70,7 @@ static bool add_metrics(reader *self)
         has_wanted |= wanted && name == wanted;
     }
     pt_builder_warn(self->builder, file->types.count - self->column_count,
-                    "sample types were left out, as they repeat a name or are too many");
+                    "of the sample types had to be left out, for a repeated name or lack of room");
     if (file->stacks.rows && (file->stacks.width != file->types.count || !file->stacks.width))
         return pt_fail(self->err, PT_BAD_INPUT,
                        "its samples have %zu values for %zu sample types; record it again",

@@ -1,5 +1,7 @@
 #include "core/read/runs_search.h"
 
+#include "core/read/chrome/chrome.h"
+
 #include <stdio.h>
 
 enum { MOST_LISTED = 20 };
@@ -73,7 +75,10 @@ static const char *summarise(pt_search *search, const pt_found *files, size_t co
     const pt_reader *reader = NULL;
     for (size_t i = 0; i < count && !reader; i++)
         reader = files[i].reader;
-    const char *kind = reader ? reader->summary : "profile";
+    /* Whose JSON it is shows only when it is read. */
+    const char *kind = reader == &pt_reader_trace_events ? "JSON trace"
+                       : reader                          ? reader->summary
+                                                         : "profile";
     if (count == 1)
         return kind;
     const bool is_tensorflow = reader && reader->family == PT_FAMILY_TENSORFLOW;

@@ -146,11 +146,10 @@ static bool choose_variables(pt_search *search, selection *run, const char *fold
     pt_found_list files = {0};
     bool ok = path && pt_search_files(search, path, &files);
     for (size_t i = 0; ok && i < files.count; i++) {
-        if (files.items[i].reader != &pt_reader_checkpoint_index) {
+        if (files.items[i].reader != &pt_reader_checkpoint_index)
             ok = pt_search_skip(search, files.items[i].path, NULL);
-        } else {
+        else
             ok = supersede(search, &run->checkpoint, NULL) && choose(search, run, &files.items[i]);
-        }
     }
     free(files.items);
     return ok;

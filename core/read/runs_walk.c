@@ -7,6 +7,8 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <limits.h>
+#include <stdio.h>
 
 enum { SIGNATURE_WITHIN = 64 };
 #define TFPROF_TIMELINE "{\"traceEvents\":[{\"args\":{\"name\":\""
@@ -48,7 +50,8 @@ static bool is_passed_by(pt_bytes name)
 static bool skip_unreadable(pt_search *search, const char *path)
 {
     pt_error failure;
-    pt_error_set_errno(&failure, PT_BAD_INPUT, errno, "check its permissions");
+    pt_error_set_errno(&failure, PT_BAD_INPUT, errno,
+                       errno == EACCES ? "check its permissions" : "check the path");
     return pt_search_survives(search, &failure) && pt_search_skip(search, path, failure.message);
 }
 
@@ -105,12 +108,12 @@ static bool is_export(pt_bytes head)
            pt_bytes_starts(head, "{\"traceEvents\":[]}");
 }
 
-static pt_claim claim_of(pt_verdict verdict, pt_bytes head)
+static pt_claim claim_of(const char *name, pt_verdict verdict, pt_bytes head)
 {
     if (verdict.reader->family == PT_FAMILY_TENSORFLOW)
         return PT_CLAIM_FULL;
     if (verdict.match != PT_MATCH_SURE)
-        return PT_CLAIM_DOUBTFUL;
+        return has_promising_name(name) ? PT_CLAIM_FALLBACK : PT_CLAIM_DOUBTFUL;
     if (is_export(head))
         return PT_CLAIM_EXPORT;
     return verdict.reader->family == PT_FAMILY_TRACE ? PT_CLAIM_FULL : PT_CLAIM_FALLBACK;
@@ -138,7 +141,7 @@ static bool examine(pt_search *search, pt_found file, pt_found_list *files)
     pt_source *source = pt_detect(&input, &verdict, &failure);
     if (source) {
         file.reader = verdict.reader;
-        file.claim = claim_of(verdict, pt_source_window(source));
+        file.claim = claim_of(file.name, verdict, pt_source_window(source));
         pt_source_close(source);
     } else if (!pt_search_survives(search, &failure)) {
         return false;
@@ -150,48 +153,34 @@ static bool examine(pt_search *search, pt_found file, pt_found_list *files)
 }
 
 /* A link to a file beside it, or a gzip beside what it unpacks to, would count twice. */
-static bool is_second_copy(const listing *folder, const char *path, const struct stat *about,
-                           pt_buffer *scratch)
+static bool is_second_copy(const listing *folder, const char *path, const struct stat *about)
 {
     struct stat other;
     if (lstat(path, &other) == 0 && S_ISLNK(other.st_mode) && is_among(&folder->own, about))
         return true;
-    const pt_bytes whole = pt_bytes_of(path);
-    if (!pt_bytes_ends(whole, ".gz"))
+    char unpacked[PATH_MAX];
+    if (!pt_bytes_ends(pt_bytes_of(path), ".gz"))
         return false;
-    scratch->size = 0;
-    pt_buffer_add(scratch, (pt_bytes){path, whole.size - strlen(".gz")});
-    return stat(pt_buffer_string(scratch), &other) == 0 && S_ISREG(other.st_mode) &&
-           (uint64_t)other.st_size > 0;
+    snprintf(unpacked, sizeof unpacked, "%.*s", (int)(strlen(path) - strlen(".gz")), path);
+    return stat(unpacked, &other) == 0 && S_ISREG(other.st_mode) && other.st_size > 0;
 }
 
-static bool sort_entries(pt_search *search, const listing *folder, pt_found_list *files,
-                         path_list *subfolders)
+static bool visit(pt_search *search, const listing *folder, const char *path, pt_found_list *files,
+                  path_list *subfolders)
 {
-    pt_buffer scratch = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < folder->paths.count; i++) {
-        const char *path = folder->paths.items[i];
-        struct stat about;
-        pt_bytes prefix;
-        if (!pt_progress_report(search->progress, "searching", search->files_seen++, 0,
-                                search->err))
-            ok = false;
-        else if (stat(path, &about) != 0)
-            ok = errno == EACCES ||
-                         has_promising_name(pt_bytes_after_last(pt_bytes_of(path), '/').data)
-                     ? skip_unreadable(search, path)
-                     : pt_search_skip(search, path, NULL);
-        else if (S_ISDIR(about.st_mode))
-            ok = PT_PUSH(*subfolders, path) || pt_fail_memory(search->err);
-        else if (!S_ISREG(about.st_mode) || is_second_copy(folder, path, &about, &scratch))
-            ok = pt_search_skip(search, path, NULL);
-        else if (!pt_shard_prefix(pt_bytes_of(path), &prefix))
-            ok = examine(search, pt_found_at(path, &about), files);
+    struct stat about;
+    pt_bytes prefix;
+    if (stat(path, &about) != 0) {
+        const bool is_meant = errno == EACCES || errno == ENOMEM ||
+                              has_promising_name(pt_bytes_after_last(pt_bytes_of(path), '/').data);
+        return is_meant ? skip_unreadable(search, path) : pt_search_skip(search, path, NULL);
     }
-    ok = ok && pt_buffer_check(&scratch, search->err);
-    pt_buffer_free(&scratch);
-    return ok;
+    if (S_ISDIR(about.st_mode))
+        return PT_PUSH(*subfolders, path) || pt_fail_memory(search->err);
+    if (!S_ISREG(about.st_mode) || is_second_copy(folder, path, &about))
+        return pt_search_skip(search, path, NULL);
+    return pt_shard_prefix(pt_bytes_of(path), &prefix) ||
+           examine(search, pt_found_at(path, &about), files);
 }
 
 static bool enter(pt_search *search, const char *path, pt_found_list *files, path_list *subfolders)
@@ -201,9 +190,12 @@ static bool enter(pt_search *search, const char *path, pt_found_list *files, pat
         is_among(&search->seen_folders, &about))
         return true;
     listing folder = {0};
-    const bool ok = remember(&search->seen_folders, &about, search->err) &&
-                    list_folder(search, path, &folder) &&
-                    sort_entries(search, &folder, files, subfolders);
+    bool ok =
+        remember(&search->seen_folders, &about, search->err) && list_folder(search, path, &folder);
+    for (size_t i = 0; ok && i < folder.paths.count; i++)
+        ok = pt_progress_report(search->progress, "searching", search->files_seen++, 0,
+                                search->err) &&
+             visit(search, &folder, folder.paths.items[i], files, subfolders);
     free((void *)folder.paths.items);
     pt_strings_free(&folder.own);
     return ok;

@@ -88,7 +88,7 @@ static bool read_planes(pt_xspace *space, pt_source *source)
             ok = add_note(space->builder, &stream, &field);
     }
     pt_builder_warn(space->builder, notes > MOST_NOTES ? notes - MOST_NOTES : 0,
-                    "more errors and warnings of the profiler are not shown");
+                    "more of the profiler's errors and warnings had to be left out");
     return ok && !stream.failed;
 }
 
@@ -143,12 +143,13 @@ static void warn(const pt_xspace *space)
 {
     pt_builder *builder = space->builder;
     pt_builder_warn(builder, space->overlaps,
-                    "events overlap a neighbour in part, and count as its siblings");
+                    "of the events partly overlapped another on the same line; both count in full");
     pt_builder_warn(builder, space->negative_lengths,
-                    "events end before they start, and count as 0");
-    pt_builder_warn(builder, space->undefined_types, "events have no metadata, and so no name");
+                    "of the events had a negative length, taken as 0");
+    pt_builder_warn(builder, space->undefined_types,
+                    "of the events had no metadata, and so no name");
     pt_builder_warn(builder, space->hlo.damaged,
-                    "compiled programs are damaged, so some ops lack their scope and stack");
+                    "of the compiled programs turned out damaged, so ops may lack scope and stack");
     if (space->events == 0)
         pt_builder_remark(builder, "the trace holds no events; start the profiler before the work, "
                                    "and wait for the work to end before stopping it");

@@ -1,0 +1,288 @@
+#include "tests/support/reading.h"
+
+/* The parts of an XSpace, for wire_message. Times are in nanoseconds. */
+#define PLANE(name, contents) "1{2:'" name "' " contents STAT_NAMES "} "
+#define LINE(name, events) "3{2:'" name "' " events "} "
+#define EVENT(type, start, length, stats)                                                          \
+    "4{1:" #type " 2:" #start "000 3:" #length "000 " stats "} "
+#define TYPE(id, name, more) "4{1:" #id " 2{2:'" name "' " more "}} "
+#define NUMBER(stat, value) "4{1:" stat " 4:" #value "} "
+#define TEXT(stat, text) "4{1:" stat " 5:'" text "'} "
+#define SHARED(stat, value) "5{1:" stat " " value "} "
+
+#define HLO_OP "1"
+#define HLO_CATEGORY "2"
+#define TF_OP "3"
+#define LEVEL_0 "4"
+#define PROGRAM_ID "5"
+#define CORRELATION "6"
+#define STEP "7"
+#define FLOPS "8"
+#define SOURCE "9"
+#define SOURCE_STACK "10"
+#define HLO_PROTO "11"
+#define SIZE "12"
+#define IN_USE "13"
+#define ADDRESS "14"
+#define GROUP "15"
+#define NAME_OF(stat, name) "5{1:" stat " 2{2:'" name "'}} "
+#define STAT_NAMES                                                                                 \
+    NAME_OF(HLO_OP, "hlo_op")                                                                      \
+    NAME_OF(HLO_CATEGORY, "hlo_category") NAME_OF(TF_OP, "tf_op") NAME_OF(LEVEL_0, "level 0")      \
+        NAME_OF(PROGRAM_ID, "program_id") NAME_OF(CORRELATION, "correlation_id")                   \
+            NAME_OF(STEP, "step_num") NAME_OF(FLOPS, "flops") NAME_OF(SOURCE, "source")            \
+                NAME_OF(SOURCE_STACK, "source_stack") NAME_OF(HLO_PROTO, "Hlo Proto")              \
+                    NAME_OF(SIZE, "allocation_bytes") NAME_OF(IN_USE, "bytes_allocated")           \
+                        NAME_OF(ADDRESS, "addr") NAME_OF(GROUP, "group_id")                        \
+                            NAME_OF("99", "net/fc/MatMul:MatMul")
+
+static void assert_rows(pt_bytes space, pt_view view, const char *metric, const char *expected)
+{
+    pt_profile *profile = read_contents(space);
+    ck_assert_str_eq(self_values(profile, view, metric), expected);
+    pt_profile_free(profile);
+}
+
+/* The inputs below are laid out by hand, one event to a line. */
+/* clang-format off */
+
+START_TEST(host_events_nest_in_picoseconds_and_are_cut_to_nanoseconds_first)
+{
+    const pt_bytes space = wire_message(PLANE("/host:CPU",
+        "3{1:7 3:9000000000000000000"
+        "  4{1:2 2:1100 3:2900}  4{1:2 2:4000 3:2900}  4{1:1 2:1000 3:10100}"
+        "  4{1:3 2:0 3:99000}  4{1:4 2:0 3:99000}  4{1:2 5:40 3:7000} }"
+        TYPE(1, "outer", "") TYPE(2, "long name", "4:'inner'")
+        TYPE(3, "ThreadpoolListener::Record", "") TYPE(4, "end: outer", "")));
+    assert_rows(space, PT_VIEW_DEVICE, "cpu_time",
+                "/host:CPU;line 7;inner 7\n"
+                "/host:CPU;line 7;outer 6\n"
+                "/host:CPU;line 7;outer;inner 4\n");
+    assert_rows(space, PT_VIEW_CODE, "calls", "inner 40\nouter 1\nouter;inner 2\n");
+}
+END_TEST
+
+START_TEST(tensorflow_ops_go_by_their_names_and_plain_events_by_their_parents)
+{
+    const pt_bytes space = wire_message(PLANE("/host:CPU",
+        LINE("main", EVENT(1, 0, 100, "") EVENT(2, 10, 30, "") EVENT(3, 20, 5, "") EVENT(4, 50, 1, ""))
+        TYPE(1, "run", "") TYPE(2, "gradient_tape/net/fc/MatMul:MatMul", "4:'MatMul'")
+        TYPE(3, "gemm", "") TYPE(4, "Iterator::Prefetch", "")));
+    assert_rows(space, PT_VIEW_SCOPE, "time",
+                "net;fc;MatMul (gradient) 25\n"
+                "net;fc;MatMul;gemm (gradient) 5\n"
+                "run 69\n"
+                "run;Iterator::Prefetch 1\n");
+}
+END_TEST
+
+START_TEST(a_gpu_counts_its_streams_only_and_a_launch_is_not_its_kernel)
+{
+    const pt_bytes space = wire_message(
+        PLANE("/device:GPU:0",
+            LINE("Stream #1", EVENT(1, 0, 50, "4{1:" TF_OP " 7:99}")
+                              EVENT(1, 10, 20, TEXT(LEVEL_0, "net/Relu:Relu"))
+                              EVENT(1, 60, 3, TEXT(TF_OP, "not an op:x")))
+            LINE("TensorFlow Ops", EVENT(1, 0, 50, ""))
+            TYPE(1, "kernel", ""))
+        PLANE("/host:CPU",
+            LINE("launcher", EVENT(1, 0, 2, NUMBER(CORRELATION, 1) TEXT(HLO_OP, "dot.1")))
+            TYPE(1, "net/fc/MatMul:MatMul", "4:'launch'")));
+    assert_rows(space, PT_VIEW_SCOPE, "accel_time", "kernel 3\nnet;Relu 20\nnet;fc;MatMul 50\n");
+    assert_rows(space, PT_VIEW_SCOPE, "cpu_time", "launch 2\n");
+}
+END_TEST
+
+START_TEST(tpu_ops_take_their_stats_from_the_metadata_unless_they_have_their_own)
+{
+    const pt_bytes space = wire_message(PLANE("/device:TPU:0",
+        LINE("XLA Ops", EVENT(1, 0, 100, "") EVENT(2, 10, 30, "") EVENT(2, 50, 20, NUMBER(FLOPS, 1))
+                        EVENT(2, 200, 4, TEXT(TF_OP, "XlaModule:")))
+        LINE("XLA Modules", EVENT(1, 0, 100, ""))
+        TYPE(1, "while.2 = f32[] while()", "4:'while.2'" SHARED(HLO_CATEGORY, "5:'while'")
+             SHARED(FLOPS, "3:1000") SHARED(SOURCE, "5:'/a/in.py:7'")
+             SHARED(SOURCE_STACK, "5:'/a/in.py:7:1\n/a/out.py:3:9\n'"))
+        TYPE(2, "fusion.31", SHARED(HLO_CATEGORY, "5:'fusion'") SHARED(FLOPS, "3:64")
+             SHARED(TF_OP, "5:'jit(f)/transpose(jvp(head))/dot:'") SHARED(SOURCE, "5:'/a/in.py:8'")
+             SHARED(SOURCE_STACK, "5:'/a/out.py:3:9\n/a/in.py:8:1'"))));
+    assert_rows(space, PT_VIEW_SCOPE, "flops", "fusion 64\njit(f);head;dot (gradient) 65\n");
+    assert_rows(space, PT_VIEW_CODE, "accel_time",
+                "out.py(3) (gradient);in.py(8) (gradient);fusion (gradient) 50\n"
+                "out.py(3);in.py(7);while 50\n"
+                "out.py(3);in.py(8);fusion 4\n");
+}
+END_TEST
+
+#define RUNS(instruction, start, length, program) \
+    EVENT(1, start, length, TEXT(HLO_OP, instruction) NUMBER(PROGRAM_ID, program))
+
+START_TEST(jax_ops_get_scope_and_stack_from_their_own_program)
+{
+    const pt_bytes space = wire_message(
+        PLANE("/host:CPU",
+            LINE("xla", RUNS("dot.1", 0, 1, -2) RUNS("dot.1", 10, 2, 5) RUNS("loop", 20, 4, -2)
+                        RUNS("copy.9", 30, 8, -2) RUNS("dot.1", 40, 16, 6))
+            TYPE(1, "thunk", ""))
+        PLANE("/host:metadata",
+            TYPE(1, "jit_f(18446744073709551614)", SHARED(HLO_PROTO,
+                "6{1{3{2{1:'dot.1' 3{3[8 40]} 7{2:'jit(f)/dense/dot_general' 15:2}}"
+                "      2{1:'loop' 7{15:3}}}"
+                "    17{1:'/src/model.py' 2:'main' 2:'dense' 3{1:1 2:1 3:30} 3{1:1 2:2 3:10}"
+                "       4{1:1} 4{1:2 2:1} 4{1:1 2:3}}}}"))
+            TYPE(2, "jit_f(5)", SHARED(HLO_PROTO,
+                "6{1{3{2{1:'dot.1' 7{2:'jit(f)/head/dot_general' 3:'/src/head.py' 4:4}}}}}"))
+            TYPE(3, "jit_f(6)", SHARED(HLO_PROTO, "6:'\x0A\x7F'"))));
+    pt_profile *profile = read_contents(space);
+    ck_assert_str_eq(self_values(profile, PT_VIEW_SCOPE, "time"),
+                     "copy 8\ndot 16\njit(f);dense;dot_general 1\njit(f);head;dot_general 2\nloop 4\n");
+    ck_assert_str_eq(self_values(profile, PT_VIEW_CODE, "time"),
+                     "copy 8\ndot 16\nhead.py(4);dot 2\n"
+                     "model.py(30): main;loop 4\n"
+                     "model.py(30): main;model.py(10): dense;dot 1\n");
+    const pt_node *dot = &profile->nodes.items[0];
+    const pt_frame *frame = pt_profile_frame(profile, profile->paths.items[dot->code.path].name);
+    ck_assert_str_eq(pt_profile_text(profile, frame->file), "/src/model.py");
+    ck_assert_int_eq(frame->line, 10);
+    ck_assert_str_eq(pt_profile_text(profile, dot->shapes), "-> 8x40");
+    assert_contains(all_warnings(profile), "damaged");
+    pt_profile_free(profile);
+}
+END_TEST
+
+START_TEST(a_kernel_is_in_the_step_that_launched_it_however_late_it_runs)
+{
+    pt_profile *profile = read_contents(wire_message(
+        PLANE("/device:GPU:0",
+            LINE("Stream #1", EVENT(1, 150, 7, NUMBER(CORRELATION, 1)) EVENT(1, 160, 2, "")
+                              EVENT(1, 900, 1, ""))
+            TYPE(1, "kernel", ""))
+        PLANE("/host:CPU",
+            LINE("main", EVENT(1, 0, 100, NUMBER(STEP, 5)) EVENT(1, 100, 200, NUMBER(STEP, 6)))
+            LINE("launcher", EVENT(2, 90, 3, NUMBER(CORRELATION, 1)))
+            TYPE(1, "train", "") TYPE(2, "launch", ""))));
+    ck_assert_int_eq(step_total(profile, 5, "accel_time"), 7);
+    ck_assert_int_eq(step_total(profile, 5, "cpu_time"), 103);
+    ck_assert_int_eq(step_total(profile, 6, "accel_time"), 2);
+    ck_assert_int_eq(root_total(profile, "accel_time"), 10);
+    ck_assert_int_eq(profile->steps.items[1].end_ns - profile->steps.items[1].start_ns, 200);
+    ck_assert_uint_eq(profile->executions.count, 6);
+    ck_assert_uint_eq(profile->lanes.count, 3);
+    pt_profile_free(profile);
+}
+END_TEST
+
+START_TEST(a_device_s_own_steps_take_the_host_s_numbers_if_it_has_any)
+{
+    pt_profile *profile = read_contents(wire_message(
+        PLANE("/device:TPU:0",
+            LINE("Steps", EVENT(2, 100, 50, NUMBER(GROUP, 0)) EVENT(3, 150, 50, ""))
+            LINE("XLA Ops", EVENT(1, 110, 7, "") EVENT(1, 160, 2, ""))
+            TYPE(1, "op", "") TYPE(2, "0", "") TYPE(3, "1", ""))
+        PLANE("/host:CPU", LINE("main", "%s") TYPE(1, "train", "")),
+        _i ? EVENT(1, 0, 90, NUMBER(STEP, 40) NUMBER(GROUP, 0)) EVENT(1, 90, 90, NUMBER(STEP, 41)) : ""));
+    ck_assert_uint_eq(profile->step_numbers.count, 2);
+    ck_assert_int_eq(step_total(profile, _i ? 40 : 0, "accel_time"), 7);
+    ck_assert_int_eq(step_total(profile, _i ? 41 : 1, "accel_time"), 2);
+    pt_profile_free(profile);
+}
+END_TEST
+
+#define MEMORY(type, start, size, address, in_use) \
+    EVENT(type, start, 0, NUMBER(SIZE, size) NUMBER(ADDRESS, address) NUMBER(IN_USE, in_use))
+
+START_TEST(allocations_are_charged_to_the_event_around_them_and_replayed)
+{
+    pt_profile *profile = read_contents(wire_message(PLANE("/host:CPU",
+        LINE("late", MEMORY(3, 50, 8, 512, 1308))
+        LINE("main", EVENT(1, 0, 10, "") MEMORY(3, 1, 100, 0, 1100) MEMORY(4, 5, 100, 0, 1000)
+                     EVENT(2, 20, 10, "") MEMORY(3, 21, 300, 0, 1300) MEMORY(4, 60, 300, 0, 1008))
+        TYPE(1, "a:Mul", "") TYPE(2, "b:Add", "")
+        TYPE(3, "MemoryAllocation", "") TYPE(4, "MemoryDeallocation", ""))));
+    ck_assert_str_eq(self_values(profile, PT_VIEW_SCOPE, "bytes"), "MemoryAllocation 8\na 100\nb 300\n");
+    ck_assert_str_eq(self_values(profile, PT_VIEW_SCOPE, "at_peak"), "MemoryAllocation 8\nb 300\n");
+    ck_assert_int_eq(profile->peaks.items[0].bytes, 1308);
+    ck_assert_int_eq(profile->peaks.items[0].before_capture, 1000);
+    pt_profile_free(profile);
+}
+END_TEST
+
+START_TEST(oddities_and_the_profiler_s_own_complaints_are_warnings)
+{
+    pt_profile *profile = read_contents(wire_message(
+        PLANE("/host:CPU",
+            LINE("main", EVENT(1, 0, 10, "") EVENT(1, 5, 10, "") EVENT(1, 30, -4, "") EVENT(8, 40, 1, ""))
+            TYPE(1, "work", ""))
+        "2:'no CUPTI' 3:'events dropped'"));
+    const char *warnings = all_warnings(profile);
+    ck_assert_str_eq(self_values(profile, PT_VIEW_SCOPE, "time"), "(unnamed) 1\nwork 20\n");
+    assert_contains(warnings, "an error: no CUPTI");
+    assert_contains(warnings, "a warning: events dropped");
+    assert_contains(warnings, "overlap");
+    assert_contains(warnings, "negative length");
+    assert_contains(warnings, "no metadata");
+    pt_profile_free(profile);
+}
+END_TEST
+
+/* clang-format on */
+
+START_TEST(a_trace_with_no_events_opens_and_says_so)
+{
+    pt_profile *profile = read_contents(wire_message("2:'another profiler is running' 4:'host0'"));
+    assert_contains(all_warnings(profile), "no events");
+    assert_contains(all_warnings(profile), "another profiler");
+    pt_profile_free(profile);
+}
+END_TEST
+
+static const char *const damaged[][2] = {
+    {"3{4:'\x08'}", "damaged event at byte 17"},
+    {"3{4{4:'\x08'}}", "damaged event at byte 17"},
+    {"3:'\x22\x09'", "damaged line at byte 15"},
+    {"4{2:'\x12\x09'}", "damaged event metadata at byte 15"},
+    {"5:'\x08'", "damaged stat metadata at byte 15"},
+    {"6:'\x08'", "damaged plane at byte 2"},
+};
+
+START_TEST(damage_is_refused_with_its_byte)
+{
+    assert_contains(refusal_of("x", wire_message("1{2:'/host:CPU' %s}", damaged[_i][0])),
+                    damaged[_i][1]);
+}
+END_TEST
+
+START_TEST(a_cut_xplane_is_refused)
+{
+    const pt_bytes whole = read_bytes(DATA("traces/tf2-conv/plugins/profile/run1/host0.xplane.pb"));
+    assert_contains(refusal_of("x", (pt_bytes){whole.data, 5000}), "cut short at byte 5000");
+}
+END_TEST
+
+START_TEST(a_real_jax_trace_has_its_steps_scopes_and_stacks)
+{
+    pt_profile *profile = read_path(DATA("traces/jax-mlp"));
+    ck_assert_uint_eq(profile->step_numbers.count, 3);
+    ck_assert_int_eq(root_total(profile, "cpu_time"), 9324579);
+    assert_contains(self_values(profile, PT_VIEW_SCOPE, "time"),
+                    "jit(train_step);head;dot_general (gradient) ");
+    assert_contains(self_values(profile, PT_VIEW_CODE, "time"), ";model.py(10): dense;");
+    pt_profile_free(profile);
+}
+END_TEST
+
+TEST_SUITE(xplane)
+{
+    tcase_add_test(tests, host_events_nest_in_picoseconds_and_are_cut_to_nanoseconds_first);
+    tcase_add_test(tests, tensorflow_ops_go_by_their_names_and_plain_events_by_their_parents);
+    tcase_add_test(tests, a_gpu_counts_its_streams_only_and_a_launch_is_not_its_kernel);
+    tcase_add_test(tests, tpu_ops_take_their_stats_from_the_metadata_unless_they_have_their_own);
+    tcase_add_test(tests, jax_ops_get_scope_and_stack_from_their_own_program);
+    tcase_add_test(tests, a_kernel_is_in_the_step_that_launched_it_however_late_it_runs);
+    tcase_add_loop_test(tests, a_device_s_own_steps_take_the_host_s_numbers_if_it_has_any, 0, 2);
+    tcase_add_test(tests, allocations_are_charged_to_the_event_around_them_and_replayed);
+    tcase_add_test(tests, oddities_and_the_profiler_s_own_complaints_are_warnings);
+    tcase_add_test(tests, a_trace_with_no_events_opens_and_says_so);
+    tcase_add_loop_test(tests, damage_is_refused_with_its_byte, 0, PT_COUNT(damaged));
+    tcase_add_test(tests, a_cut_xplane_is_refused);
+    tcase_add_test(tests, a_real_jax_trace_has_its_steps_scopes_and_stacks);
+}
