@@ -1,0 +1,48 @@
+/* Automatic profiling: tfprof commands to run at chosen steps, and the results that they gave. */
+#ifndef PT_CAPTURE_AUTO_VIEWS_H
+#define PT_CAPTURE_AUTO_VIEWS_H
+
+#include "core/capture/proftree/capture.h"
+#include "core/capture/step_set.h"
+#include "core/tfprof/tfprof.h"
+
+typedef struct {
+    pt_tfprof_command command;
+    pt_tfprof_options options;
+    pt_step_set steps;
+} pt_auto_view;
+
+typedef struct {
+    int64_t step;
+    pt_buffer text, proto; /* `text` includes its NUL */
+} pt_view_result;
+
+struct proftree_profiles {
+    bool is_set_up;
+    PT_ARRAY(pt_view_result) results;
+};
+
+/* Starts zeroed. */
+typedef struct {
+    PT_ARRAY(pt_auto_view) list;
+    proftree_profiles of_command[PT_TFPROF_COMMANDS];
+} pt_auto_views;
+
+/* The arguments are the host's. A failure changes nothing. */
+bool pt_auto_views_add(pt_auto_views *views, const char *command, const char *options,
+                       const int64_t *steps, size_t count, pt_error *err);
+
+bool pt_auto_views_due(const pt_auto_views *views, int64_t step);
+
+/* Runs all that are due. `err` tells of the first that fails. */
+bool pt_auto_views_run(pt_auto_views *views, const pt_profile *profile, int64_t step,
+                       pt_error *err);
+
+bool pt_auto_views_results(const pt_auto_views *views, const char *command,
+                           const proftree_profiles **profiles, pt_error *err);
+
+/* Frees the results alone. */
+void pt_auto_views_clear(pt_auto_views *views);
+void pt_auto_views_free(pt_auto_views *views);
+
+#endif
