@@ -1,6 +1,6 @@
 #include "core/read/tensorflow/flops.h"
 
-enum { LABELS = 256, MOST_BROADCAST_DIMS = 32 };
+enum { LABELS = 256, MOST_BROADCAST_DIMS = 32, LONGEST_EQUATION = 256 };
 
 /* The size of each label, and of each dimension behind `...` from the right; 0 for an unused one.
  */
@@ -34,7 +34,7 @@ static bool read_operand(sizes *all, pt_bytes labels, pt_tf_dims dims)
 
 int64_t pt_tf_einsum_flops(pt_bytes equation, const pt_tf_dims *operands, size_t count)
 {
-    const char *arrow = pt_bytes_find(equation, "->");
+    const char *arrow = equation.size <= LONGEST_EQUATION ? pt_bytes_find(equation, "->") : NULL;
     if (!arrow)
         return PT_UNKNOWN;
     const pt_bytes inputs = pt_bytes_between(equation.data, arrow);

@@ -10,7 +10,7 @@ typedef struct {
     pt_node_id vertex;
     pt_tf_definition node;
     pt_tf_aspect aspect;
-    bool as_tfprof, is_incomplete, used_batch;
+    bool as_tfprof, is_incomplete, used_batch, lacks_batch_size;
     int operand; /* these two are the rule's */
     int64_t factor;
 } site;
@@ -31,6 +31,7 @@ static int64_t size_in(site *at, pt_tf_dims dims, size_t index)
     const bool is_batch = index == 0 && dims.count > 0 && at->run->options.batch > 0;
     at->used_batch |= is_batch;
     at->is_incomplete |= !is_batch;
+    at->lacks_batch_size |= index == 0 && dims.count > 0 && !is_batch;
     return is_batch ? at->run->options.batch : 1;
 }
 
@@ -365,8 +366,10 @@ static const rule *rule_for(const site *at)
     return *known <= count ? &rules[*known - 1] : NULL;
 }
 
-static void note_shortfall(pt_tf_run *run, pt_tf_vertex *vertex)
+static void note_shortfall(const site *at, pt_tf_vertex *vertex)
 {
+    pt_tf_run *run = at->run;
+    run->shortfall.lacks_batch_size |= at->lacks_batch_size;
     if (vertex->flags & PT_TF_INCOMPLETE)
         return;
     vertex->flags |= PT_TF_INCOMPLETE;
@@ -398,7 +401,7 @@ int64_t pt_tf_count_flops(pt_tf_run *run, pt_node_id id, pt_tf_aspect aspect)
     if (!at.as_tfprof && vertex->logged_flops > 0)
         return vertex->logged_flops;
     if (at.is_incomplete && is_shown)
-        note_shortfall(run, vertex);
+        note_shortfall(&at, vertex);
     return PT_UNKNOWN;
 }
 
@@ -411,10 +414,11 @@ void pt_tf_report_shortfall(pt_tf_run *run)
     for (size_t i = 0; i < shortfall->count && i < PT_TF_EXAMPLES; i++)
         pt_buffer_format(&run->text, "%s%.*s", i ? ", " : "", LONGEST_EXAMPLE,
                          pt_profile_text(run->profile, shortfall->examples[i]));
-    const char *advice = run->has_steps && !run->has_graph ? "give the graph too"
-                         : run->options.batch || run->has_steps
-                             ? "write the graph with add_shapes=True"
-                             : "--batch N fills in an unknown batch size";
+    const char *advice =
+        run->has_steps && !run->has_graph ? "give the graph too"
+        : shortfall->lacks_batch_size
+            ? "--batch N fills in an unknown batch size"
+            : "give the graph's inputs fixed sizes, and write it with add_shapes=True";
     run->profile->lower_bounds |= PT_METRIC_BIT(PT_FLOPS);
     pt_builder_warn(run->builder, shortfall->count,
                     "nodes have incomplete shapes, so flops are a lower bound (%s%s); %s",

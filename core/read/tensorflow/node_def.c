@@ -5,7 +5,7 @@
 enum { VALUE_LIST = 1, VALUE_TEXT, VALUE_NUMBER, VALUE_TRUTH = 5, VALUE_SHAPE = 7, VALUE_TENSOR };
 enum { VALUE_FUNCTION = 10, LIST_FUNCTION = 9, FUNCTION_NAME = 1 };
 enum { TENSOR_TYPE = 1, TENSOR_SHAPE, TENSOR_CONTENT = 4, TENSOR_INT32 = 7, TENSOR_INT64 = 10 };
-enum { MOST_CONSTANT_ITEMS = 16 };
+enum { MOST_CONSTANT_ITEMS = 16, MOST_LIST_ITEMS = 256 };
 
 typedef enum {
     TRUTH,
@@ -74,6 +74,8 @@ static pt_tf_list read_list(pt_tf_run *run, pt_bytes value, pt_tf_attr attr)
         else if (attr < PT_TF_FUSED_OPS && field.tag >> 3 == VALUE_NUMBER)
             pt_tf_add_numbers(run, &field);
     }
+    if (attr != PT_TF_BRANCHES && run->unfinished.count - mark > MOST_LIST_ITEMS)
+        run->unfinished.count = mark; /* no op has such a list, and it is read at every execution */
     return pt_tf_end_list(run, &run->lists, mark);
 }
 

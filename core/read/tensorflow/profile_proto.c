@@ -79,7 +79,7 @@ static pt_tf_shape read_sizes(pt_tf_run *run, pt_bytes message, uint32_t number)
     PT_TF_EACH_FIELD (run, field, message)
         if (field.tag >> 3 == number)
             pt_tf_add_numbers(run, &field);
-    return run->unfinished.count > mark ? pt_tf_end_list(run, &run->shapes, mark) : 0;
+    return run->unfinished.count > mark ? pt_tf_end_shape(run, mark) : 0;
 }
 
 static pt_tf_list read_output_shapes(reader *self, pt_bytes node)
@@ -220,7 +220,7 @@ static void add_memory(reader *self, const saved_exec *saved, const PtTf__ExecPr
         return;
     for (size_t i = 0; i < exec->n_allocations; i++)
         PT_TF_PUSH(
-            run, step->allocations,
+            run, step->memory.events,
             (pt_allocation){
                 .at_ns = pt_multiply(pt_known(exec->allocations[i]->alloc_micros), PT_TF_NS_PER_US),
                 .bytes = pt_known(exec->allocations[i]->alloc_bytes),

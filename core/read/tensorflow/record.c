@@ -63,7 +63,7 @@ static void read_allocation(pt_tf_run *run, pt_bytes message)
         else if (field.tag == NUMBER_FIELD(ALLOCATION_BYTES))
             event.bytes = pt_known((int64_t)field.value);
     }
-    PT_TF_PUSH(run, step->allocations, event);
+    PT_TF_PUSH(run, step->memory.events, event);
 }
 
 /* tfprof follows only the allocators of GPUs. */
@@ -71,8 +71,8 @@ static void note_gpu_use(reading *self, size_t first_allocation, int64_t in_use)
 {
     pt_tf_step *step = self->run->step;
     self->detail.gpu_in_use = pt_max(self->detail.gpu_in_use, in_use);
-    for (size_t i = first_allocation; i < step->allocations.count; i++) {
-        const pt_allocation *event = &step->allocations.items[i];
+    for (size_t i = first_allocation; i < step->memory.events.count; i++) {
+        const pt_allocation *event = &step->memory.events.items[i];
         self->detail.allocations.count +=
             PT_TF_PUSH(self->run, step->gpu_allocations,
                        (pt_tf_allocation){event->at_ns / PT_TF_NS_PER_US, event->bytes});
@@ -83,7 +83,7 @@ static void read_allocator(reading *self, pt_bytes message)
 {
     pt_tf_run *run = self->run;
     pt_tf_step *step = run->step;
-    const size_t first = step->allocations.count;
+    const size_t first = step->memory.events.count;
     pt_bytes name = {"", 0};
     int64_t in_use = 0;
     PT_TF_EACH_FIELD (run, field, message) {
@@ -101,9 +101,9 @@ static void read_allocator(reading *self, pt_bytes message)
             read_allocation(run, field.bytes);
     }
     const pt_str allocator = allocator_named(run, name);
-    for (size_t i = first; i < step->allocations.count; i++)
-        step->allocations.items[i].allocator = allocator;
-    if (in_use > 0 && first < step->allocations.count)
+    for (size_t i = first; i < step->memory.events.count; i++)
+        step->memory.events.items[i].allocator = allocator;
+    if (in_use > 0 && first < step->memory.events.count)
         self->gauge = (pt_tf_gauge){.allocator = allocator, .step = step->number, .in_use = in_use};
     if (run->options.keep_tensorflow && pt_bytes_find(name, "GPU"))
         note_gpu_use(self, first, in_use);
@@ -213,8 +213,14 @@ static pt_tf_range read_label_inputs(pt_tf_run *run, pt_bytes inputs, pt_tf_rang
 {
     pt_tf_range edges = {(uint32_t)run->edges.count, 0};
     while (inputs.size > 0) {
-        const pt_bytes input = pt_bytes_before(inputs, ',');
-        edges.count += PT_TF_PUSH(run, run->edges, pt_tf_read_edge(run, pt_bytes_trim(input)));
+        const pt_bytes input = pt_bytes_before(inputs, ','), name = pt_bytes_trim(input);
+        const pt_str usual = edges.count < written.count
+                                 ? run->edges.items[written.start + edges.count].producer
+                                 : 0;
+        const pt_tf_edge edge = pt_bytes_equal(pt_tf_text(run, usual), name)
+                                    ? (pt_tf_edge){usual, 0}
+                                    : pt_tf_read_edge(run, name);
+        edges.count += PT_TF_PUSH(run, run->edges, edge);
         inputs = pt_bytes_after(inputs, input.size + (input.size < inputs.size));
     }
     if (!are_same_edges(run, edges, written))
@@ -243,12 +249,25 @@ static void read_label(pt_tf_run *run, pt_tf_vertex *vertex, pt_bytes label)
     vertex->flags |= PT_TF_LABELLED;
 }
 
+static pt_node_id vertex_named(pt_tf_run *run, pt_bytes name)
+{
+    pt_tf_step *step = run->step;
+    if (step->records.count == 0 ||
+        !pt_tf_require(run, pt_ids_extend(&step->follower_of_vertex, run->vertices.count)))
+        return pt_tf_need_vertex(run, name);
+    const pt_node_id previous = PT_LAST(step->records).vertex;
+    uint32_t *follower = &step->follower_of_vertex.items[previous];
+    const pt_node_id guess = *follower ? *follower - 1 : previous + 1;
+    *follower = (pt_tf_is_named(run, guess, name) ? guess : pt_tf_need_vertex(run, name)) + 1;
+    return *follower - 1;
+}
+
 static void name_record(reading *self, pt_tf_record *record)
 {
     pt_tf_run *run = self->run;
     const pt_bytes name = pt_bytes_before(self->name, ':');
     const pt_bytes op = pt_bytes_after(self->name, name.size + (name.size < self->name.size));
-    record->vertex = pt_tf_need_vertex(run, name);
+    record->vertex = vertex_named(run, name);
     record->flags = (name.size < self->name.size ? PT_TF_SUFFIXED : 0) |
                     (pt_bytes_starts(op.size ? op : name, "MEMCPY") ? PT_TF_COPY : 0);
     if (record->vertex == PT_NO_NODE || !run->charges)
@@ -258,18 +277,6 @@ static void name_record(reading *self, pt_tf_record *record)
         read_label(run, vertex, self->label);
     if (!vertex->ran.op && !vertex->written.op)
         vertex->ran.op = pt_tf_string(run, op);
-}
-
-static void note_gauge(pt_tf_run *run, pt_tf_gauge gauge)
-{
-    pt_tf_step *step = run->step;
-    uint32_t *known = pt_map_at(&step->gauge_of_allocator, gauge.allocator);
-    if (!pt_tf_require(run, known != NULL))
-        return;
-    if (*known && gauge.at_ns < step->gauges.items[*known - 1].at_ns)
-        step->gauges.items[*known - 1] = gauge;
-    else if (!*known && PT_TF_PUSH(run, step->gauges, gauge))
-        *known = (uint32_t)step->gauges.count;
 }
 
 static void keep_memory(reading *self, pt_tf_record *record)
@@ -285,7 +292,7 @@ static void keep_memory(reading *self, pt_tf_record *record)
         record->outputs = pt_tf_end_list(run, &run->lists, self->outputs_mark);
     self->gauge.at_ns = pt_add(record->start_ns, record->length_ns);
     if (self->gauge.in_use)
-        note_gauge(run, self->gauge);
+        pt_tf_note_gauge(run, &run->step->memory, self->gauge);
 }
 
 void pt_tf_read_record(pt_tf_run *run, pt_bytes message)

@@ -3,6 +3,7 @@
 #include "core/base/limits.h"
 
 enum { SHAPE_DIM = 2, SHAPE_UNKNOWN_RANK = 3, DIM_SIZE = 1 };
+enum { HIGHEST_RANK = 254 };
 
 pt_field pt_tf_field(pt_tf_run *run, pt_bytes message, uint32_t tag)
 {
@@ -55,6 +56,14 @@ pt_tf_list pt_tf_end_list(pt_tf_run *run, pt_tf_lists *table, size_t mark)
     return id;
 }
 
+pt_tf_shape pt_tf_end_shape(pt_tf_run *run, size_t mark)
+{
+    if (run->unfinished.count - mark <= HIGHEST_RANK)
+        return pt_tf_end_list(run, &run->shapes, mark);
+    run->unfinished.count = mark;
+    return 0;
+}
+
 void pt_tf_add_numbers(pt_tf_run *run, const pt_field *field)
 {
     if ((field->tag & 7) == PT_WIRE_VARINT)
@@ -75,8 +84,7 @@ pt_tf_shape pt_tf_read_shape(pt_tf_run *run, pt_bytes message)
         else if (field.tag == NUMBER_FIELD(SHAPE_UNKNOWN_RANK))
             is_unknown = field.value != 0;
     }
-    return is_unknown && run->unfinished.count == mark ? 0
-                                                       : pt_tf_end_list(run, &run->shapes, mark);
+    return is_unknown && run->unfinished.count == mark ? 0 : pt_tf_end_shape(run, mark);
 }
 
 pt_tf_shape pt_tf_unpacked_shape(pt_tf_run *run, const PtTf__Shape *shape)
@@ -86,7 +94,7 @@ pt_tf_shape pt_tf_unpacked_shape(pt_tf_run *run, const PtTf__Shape *shape)
         return 0;
     for (size_t i = 0; shape && i < shape->n_dim; i++)
         pt_tf_add_item(run, pt_known(shape->dim[i]->size));
-    return pt_tf_end_list(run, &run->shapes, mark);
+    return pt_tf_end_shape(run, mark);
 }
 
 int64_t pt_tf_element_count(const pt_tf_run *run, pt_tf_shape shape)

@@ -59,10 +59,11 @@ typedef struct {
 } pt_tf_stack;
 
 /* Nodes whose flops could not be counted for want of a shape. */
-enum { PT_TF_EXAMPLES = 8 };
+enum { PT_TF_EXAMPLES = 5 };
 typedef struct {
     uint64_t count;
     pt_str examples[PT_TF_EXAMPLES];
+    bool lacks_batch_size;
 } pt_tf_shortfall;
 
 typedef struct pt_tf_run {
@@ -166,6 +167,9 @@ static inline void pt_tf_add_item(pt_tf_run *run, int64_t item)
 
 pt_tf_list pt_tf_end_list(pt_tf_run *run, pt_tf_lists *table, size_t mark);
 
+/* The same for a shape, which is unknown if it has more dimensions than TensorFlow allows. */
+pt_tf_shape pt_tf_end_shape(pt_tf_run *run, size_t mark);
+
 /* Adds the numbers of a repeated field, packed or not. */
 void pt_tf_add_numbers(pt_tf_run *run, const pt_field *field);
 
@@ -184,6 +188,13 @@ static inline pt_node_id pt_tf_vertex_of(const pt_tf_run *run, pt_str name)
 /* Both give PT_NO_NODE when there is none: the second only after a failure. */
 pt_node_id pt_tf_find_vertex(const pt_tf_run *run, pt_bytes name);
 pt_node_id pt_tf_need_vertex(pt_tf_run *run, pt_bytes name);
+
+/* Saves a search where files list nodes in the same order, as they mostly do. Any guess will do. */
+static inline bool pt_tf_is_named(const pt_tf_run *run, pt_node_id guess, pt_bytes name)
+{
+    return guess < run->vertices.count &&
+           pt_bytes_equal(pt_tf_text(run, run->vertices.items[guess].name), name);
+}
 
 /* From `node`, `node:2` or `^node`. */
 pt_tf_edge pt_tf_read_edge(pt_tf_run *run, pt_bytes input);

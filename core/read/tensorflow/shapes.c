@@ -54,15 +54,32 @@ size_t pt_tf_data_input_count(const pt_tf_run *run, pt_tf_definition node)
     return low;
 }
 
+/* A tensor from another device arrives through a node `SOURCE/_N`, which often has no record. */
+static pt_tf_shape received_shape(const pt_tf_run *run, pt_bytes name)
+{
+    const pt_bytes last = pt_bytes_after_last(name, '/');
+    if (last.size == name.size || !pt_bytes_starts(last, "_"))
+        return 0;
+    const pt_node_id source =
+        pt_tf_find_vertex(run, (pt_bytes){name.data, name.size - last.size - 1});
+    const bool has_one_output =
+        source != PT_NO_NODE &&
+        pt_tf_lists_get(&run->lists, run->vertices.items[source].recorded_outputs).count == 1;
+    return has_one_output ? pt_tf_output_shape(run, source, 0, PT_TF_AS_RUN) : 0;
+}
+
 static pt_tf_shape shape_through(const pt_tf_run *run, pt_tf_range edges, size_t index,
                                  pt_tf_aspect aspect)
 {
     if (index >= edges.count)
         return 0;
     const pt_tf_edge edge = run->edges.items[edges.start + index];
-    return edge.port < 0 ? 0
-                         : pt_tf_output_shape(run, pt_tf_vertex_of(run, edge.producer),
-                                              (size_t)edge.port, aspect);
+    if (edge.port == PT_TF_CONTROL_PORT)
+        return 0;
+    const pt_tf_shape shape =
+        pt_tf_output_shape(run, pt_tf_vertex_of(run, edge.producer), (size_t)edge.port, aspect);
+    return shape || aspect != PT_TF_AS_RUN ? shape
+                                           : received_shape(run, pt_tf_text(run, edge.producer));
 }
 
 pt_tf_shape pt_tf_input_shape(const pt_tf_run *run, pt_node_id id, size_t index,

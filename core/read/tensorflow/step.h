@@ -3,7 +3,7 @@
 #ifndef PT_READ_TENSORFLOW_STEP_H
 #define PT_READ_TENSORFLOW_STEP_H
 
-#include "core/model/memory.h"
+#include "core/read/tensorflow/allocations.h"
 #include "core/read/tensorflow/devices.h"
 
 enum { PT_TF_NS_PER_US = 1000 };
@@ -44,12 +44,6 @@ typedef struct {
     pt_tf_range outputs, allocations; /* in the step's `outputs` and `gpu_allocations` */
 } pt_tf_record_detail;
 
-/* What an allocator said that it held, the first time that it was asked. */
-typedef struct {
-    pt_str allocator;
-    int64_t step, at_ns, in_use;
-} pt_tf_gauge;
-
 typedef struct pt_tf_step {
     int64_t number;
     PT_ARRAY(pt_tf_record) records;
@@ -62,13 +56,12 @@ typedef struct pt_tf_step {
     PT_ARRAY(pt_tf_output) outputs;
     PT_ARRAY(pt_tf_allocation) gpu_allocations;
 
-    /* These wait for their replay. From `first_allocation` on, `node` is a record's index. */
-    PT_ARRAY(pt_allocation) allocations;
-    size_t first_allocation;
-    PT_ARRAY(pt_tf_gauge) gauges;
-    pt_map gauge_of_allocator; /* of the current step: index + 1 */
-    pt_map replayed;           /* the steps that have their peak */
+    pt_tf_allocations memory;
+    size_t first_allocation; /* from there on, an event's `node` is still a record's index */
+
+    /* Guesses at what the next record names. */
     pt_str latest_allocator;
+    pt_ids follower_of_vertex; /* whose record came next the last time: id + 1 */
 } pt_tf_step;
 
 /* Records are added between these two. */
@@ -78,9 +71,8 @@ void pt_tf_step_end(pt_tf_run *run);
 /* Adds a NodeExecStats; its `device` is the caller's to set. */
 void pt_tf_read_record(pt_tf_run *run, pt_bytes message);
 
-/* Finds the high-water marks of the steps whose allocations are waiting; their nodes must exist. */
-void pt_tf_replay_allocations(pt_tf_run *run);
-
+/* Frees all that a replay does not need. */
+void pt_tf_step_drop_records(pt_tf_step *step);
 void pt_tf_step_free(pt_tf_step *step); /* accepts NULL */
 
 #endif

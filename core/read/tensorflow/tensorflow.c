@@ -234,16 +234,26 @@ static void say_what_lacks(const pt_tf_run *run)
         "no op has known shapes; save the graph with as_graph_def(add_shapes=True)";
 }
 
+static void drop_nodes(pt_tf_run *run)
+{
+    free(run->vertices.items);
+    run->vertices.items = NULL;
+    pt_tf_ledger_free(run->ledger);
+    run->ledger = NULL;
+}
+
 static bool finish(pt_tf_run *run, const job *first, pt_error *err)
 {
     pt_profile *profile = run->profile;
+    pt_tf_step_drop_records(run->step);
     if (run->charges)
         pt_tf_finish_charges(run);
     else
         pt_tf_ledger_build_profile(run);
-    pt_tf_replay_allocations(run);
     if (run->options.keep_tensorflow)
         pt_tf_ledger_build_model(run);
+    drop_nodes(run); /* the last replay may need as much room again */
+    pt_tf_replay_allocations(run, &run->step->memory);
     pt_tf_report_shortfall(run);
     say_what_lacks(run);
     if (!pt_tf_check_memory(run, err))
@@ -286,7 +296,7 @@ static bool begin(pt_tf_run *run, pt_builder *builder)
 
 static void end(pt_tf_run *run)
 {
-    free(run->vertices.items);
+    drop_nodes(run);
     free(run->vertex_of_name.items);
     free(run->edges.items);
     free(run->stacks.items);
@@ -297,7 +307,6 @@ static void end(pt_tf_run *run)
     pt_arena_free(&run->unpacked);
     pt_map_free(&run->flop_rule_of_op);
     pt_tf_model_free(run->model);
-    pt_tf_ledger_free(run->ledger);
     pt_tf_charges_free(run->charges);
     pt_tf_step_free(run->step);
 }
