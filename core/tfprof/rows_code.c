@@ -60,18 +60,12 @@ static bool place_forward_nodes(code_tree *tree)
     return true;
 }
 
-static pt_bytes forward_name(pt_bytes name)
-{
-    const char *marker = pt_bytes_find(name, "gradients/"), *end = pt_bytes_find(name, "_grad/");
-    const char *start = marker ? marker + strlen("gradients/") : name.data;
-    return pt_bytes_between(start, end && end >= start ? end : name.data + name.size);
-}
-
 /* Where the node that a gradient belongs to comes in name order. */
 static size_t forward_position(const code_tree *tree, pt_node_id gradient)
 {
     const pt_profile *profile = tree->view->profile;
-    const pt_bytes name = forward_name(pt_tfprof_node_name(profile, gradient));
+    pt_bytes name = {"", 0};
+    pt_tf_forward_name(pt_tfprof_node_name(profile, gradient), &name);
     size_t low = 0, high = tree->nodes.count - 1;
     while (low < high) {
         const size_t middle = low + (high - low) / 2;

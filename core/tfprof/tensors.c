@@ -4,8 +4,8 @@
 #include "core/read/tensorflow/tensor_value.h"
 #include "core/tfprof/numbers.h"
 #include "core/tfprof/protos.h"
+#include "proto/tensorflow.pb-c.h"
 
-enum { DT_FLOAT = 1, DT_DOUBLE = 2, DT_INT32 = 3, DT_STRING = 7, DT_INT64 = 9 };
 enum { TENSOR_DTYPE = 1, TENSOR_DOUBLES = 2, TENSOR_INTEGERS = 3, TENSOR_STRINGS = 4 };
 enum { LONGEST_TEXT = 10000 };
 
@@ -35,8 +35,10 @@ static const pt_tf_tensor *find_printable(const pt_tfprof_tensors *tensors, pt_b
         return NULL;
     const pt_tf_tensor *tensor = &tensors->profile->tensorflow->tensors.items[found - 1];
     const int32_t type = tensor->dtype;
-    const bool is_printable = type == DT_FLOAT || type == DT_DOUBLE || type == DT_INT32 ||
-                              type == DT_INT64 || type == DT_STRING;
+    const bool is_printable =
+        type == PT_TF__DATA_TYPE__DT_FLOAT || type == PT_TF__DATA_TYPE__DT_DOUBLE ||
+        type == PT_TF__DATA_TYPE__DT_INT32 || type == PT_TF__DATA_TYPE__DT_INT64 ||
+        type == PT_TF__DATA_TYPE__DT_STRING;
     return is_printable ? tensor : NULL;
 }
 

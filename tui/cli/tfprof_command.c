@@ -33,6 +33,8 @@ bool is_tfprof_command(int count, char *const *arguments)
     if (count > 0 &&
         (action_named(arguments[0], &command) != NO_ACTION || strcmp(arguments[0], "-help") == 0))
         return true;
+    if (count > 0 && arguments[0][0] != '-' && access(arguments[0], F_OK) != 0)
+        return false; /* no PATH, so it names another command */
     for (int i = 0; i < count && strcmp(arguments[i], "--") != 0; i++) {
         input_flag flag;
         if (find_input_flag(pt_split_flag(pt_bytes_of(arguments[i])).name, &flag))
