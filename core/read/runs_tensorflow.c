@@ -2,18 +2,10 @@
 #include "core/read/runs_search.h"
 
 #include "core/base/wire.h"
-#include "core/read/tensorflow/tensorflow.h"
+#include "core/read/tensorflow/sniff.h"
 
-enum {
-    EVENTS_PEEK_BYTES = 16 << 20,
-    RECORD_HEADER = 12,
-    RECORD_FOOTER = 4,
-    EVENT_START = 64, /* enough for the time, the step and the tag of what follows them */
-    EVENT_GRAPH = PT_TAG(4, PT_WIRE_BYTES),
-    EVENT_SUMMARY = PT_TAG(5, PT_WIRE_BYTES),
-    EVENT_RUN_METADATA = PT_TAG(8, PT_WIRE_BYTES),
-    EVENT_META_GRAPH = PT_TAG(9, PT_WIRE_BYTES),
-};
+enum { EVENTS_PEEK_BYTES = 16 << 20 };
+enum { EVENT_START = 64 }; /* enough for the time, the step and the tag of what follows them */
 
 typedef enum { HOLDS_NOTHING, HOLDS_GRAPH, HOLDS_RUN_DATA } holding;
 
@@ -57,10 +49,11 @@ static holding event_holding(pt_source *source, uint64_t size)
     const pt_bytes event = {window.data, size < window.size ? (size_t)size : window.size};
     pt_wire wire = pt_wire_over(event);
     for (pt_field field; pt_wire_header(&wire, &field);) {
-        if (field.tag == EVENT_RUN_METADATA)
+        const uint32_t number = field.tag >> 3;
+        if (number == PT_TF_EVENT_RUN_METADATA)
             return HOLDS_RUN_DATA;
-        if (field.tag == EVENT_GRAPH || field.tag == EVENT_META_GRAPH ||
-            (field.tag == EVENT_SUMMARY && pt_bytes_find(event, "graph_run_metadata")))
+        if (number == PT_TF_EVENT_GRAPH || number == PT_TF_EVENT_META_GRAPH ||
+            (number == PT_TF_EVENT_SUMMARY && pt_bytes_find(event, "graph_run_metadata")))
             return HOLDS_GRAPH;
         if ((field.tag & 7) == PT_WIRE_BYTES)
             break;
@@ -75,14 +68,12 @@ static bool peek_events(pt_search *search, const pt_found *file, holding *most)
     pt_source *source = pt_source_open(file->path, &failure);
     *most = HOLDS_NOTHING;
     while (source && *most != HOLDS_RUN_DATA && pt_source_offset(source) < EVENTS_PEEK_BYTES &&
-           pt_source_need(source, RECORD_HEADER)) {
-        pt_wire header = pt_wire_over(pt_source_window(source));
-        uint64_t size;
-        pt_wire_fixed(&header, sizeof size, &size);
-        source->at += RECORD_HEADER;
+           pt_source_need(source, PT_TF_RECORD_HEADER)) {
+        const uint64_t size = pt_tf_little_endian(source->at, sizeof size);
+        source->at += PT_TF_RECORD_HEADER;
         const holding held = event_holding(source, size);
         *most = held > *most ? held : *most;
-        if (size >= EVENTS_PEEK_BYTES || !pt_source_skip(source, size + RECORD_FOOTER))
+        if (size >= EVENTS_PEEK_BYTES || !pt_source_skip(source, size + PT_TF_RECORD_TRAILER))
             break;
     }
     if (source)

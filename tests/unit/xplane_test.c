@@ -28,13 +28,13 @@
 #define NAME_OF(stat, name) "5{1:" stat " 2{2:'" name "'}} "
 #define STAT_NAMES                                                                                 \
     NAME_OF(HLO_OP, "hlo_op")                                                                      \
-    NAME_OF(HLO_CATEGORY, "hlo_category") NAME_OF(TF_OP, "tf_op") NAME_OF(LEVEL_0, "level 0")      \
-        NAME_OF(PROGRAM_ID, "program_id") NAME_OF(CORRELATION, "correlation_id")                   \
-            NAME_OF(STEP, "step_num") NAME_OF(FLOPS, "flops") NAME_OF(SOURCE, "source")            \
-                NAME_OF(SOURCE_STACK, "source_stack") NAME_OF(HLO_PROTO, "Hlo Proto")              \
-                    NAME_OF(SIZE, "allocation_bytes") NAME_OF(IN_USE, "bytes_allocated")           \
-                        NAME_OF(ADDRESS, "addr") NAME_OF(GROUP, "group_id")                        \
-                            NAME_OF("99", "net/fc/MatMul:MatMul")
+    NAME_OF(HLO_CATEGORY, "hlo_category")                                                          \
+    NAME_OF(TF_OP, "tf_op") NAME_OF(LEVEL_0, "level 0") NAME_OF(PROGRAM_ID, "program_id")          \
+        NAME_OF(CORRELATION, "correlation_id") NAME_OF(STEP, "step_num") NAME_OF(FLOPS, "flops")   \
+            NAME_OF(SOURCE, "source") NAME_OF(SOURCE_STACK, "source_stack")                        \
+                NAME_OF(HLO_PROTO, "Hlo Proto") NAME_OF(SIZE, "allocation_bytes")                  \
+                    NAME_OF(IN_USE, "bytes_allocated") NAME_OF(ADDRESS, "addr")                    \
+                        NAME_OF(GROUP, "group_id") NAME_OF("99", "net/fc/MatMul:MatMul")
 
 static void assert_rows(pt_bytes space, pt_view view, const char *metric, const char *expected)
 {
@@ -206,6 +206,22 @@ START_TEST(allocations_are_charged_to_the_event_around_them_and_replayed)
 }
 END_TEST
 
+#define UNSIZED_FREE(start, address, in_use) \
+    EVENT(2, start, 0, NUMBER(ADDRESS, address) NUMBER(IN_USE, in_use))
+
+START_TEST(a_free_with_no_size_frees_what_was_allocated_there)
+{
+    pt_profile *profile = read_contents(wire_message(PLANE("/host:CPU",
+        LINE("main", MEMORY(1, 1, 100, 64, 150) UNSIZED_FREE(2, 8, 100) UNSIZED_FREE(3, 64, 0)
+                     MEMORY(1, 4, 170, 0, 170))
+        TYPE(1, "MemoryAllocation", "") TYPE(2, "MemoryDeallocation", ""))));
+    ck_assert_int_eq(profile->peaks.items[0].bytes, 170);
+    ck_assert_int_eq(profile->peaks.items[0].before_capture, 0);
+    ck_assert_int_eq(root_total(profile, "at_peak"), 170);
+    pt_profile_free(profile);
+}
+END_TEST
+
 START_TEST(oddities_and_the_profiler_s_own_complaints_are_warnings)
 {
     pt_profile *profile = read_contents(wire_message(
@@ -280,6 +296,7 @@ TEST_SUITE(xplane)
     tcase_add_test(tests, a_kernel_is_in_the_step_that_launched_it_however_late_it_runs);
     tcase_add_loop_test(tests, a_device_s_own_steps_take_the_host_s_numbers_if_it_has_any, 0, 2);
     tcase_add_test(tests, allocations_are_charged_to_the_event_around_them_and_replayed);
+    tcase_add_test(tests, a_free_with_no_size_frees_what_was_allocated_there);
     tcase_add_test(tests, oddities_and_the_profiler_s_own_complaints_are_warnings);
     tcase_add_test(tests, a_trace_with_no_events_opens_and_says_so);
     tcase_add_loop_test(tests, damage_is_refused_with_its_byte, 0, PT_COUNT(damaged));

@@ -8,17 +8,15 @@
 /* Starts zeroed. */
 typedef struct {
     PT_ARRAY(pt_allocation) events;
-    PT_ARRAY(pt_memory_baseline) baselines;
-    PT_ARRAY(int64_t) baseline_times; /* of the event that each baseline was worked out from */
-    pt_map baseline_of_allocator;     /* counts from 1 */
+    PT_ARRAY(int64_t) in_use; /* after each event, as its allocator says; may be PT_UNKNOWN */
 } pt_xallocations;
 
-/* Completes `event`, whose time, step, node and signed size are set, from its stats, and keeps
- * it. False when memory runs out. */
+/* Completes `event` from its stats, and keeps it. Its time, step and node are set, and its signed
+ * size, which for a free may be PT_UNKNOWN. False when memory runs out. */
 bool pt_xallocations_add(pt_xallocations *log, pt_builder *builder, pt_allocation event,
                          const pt_xstats *stats);
 
-bool pt_xallocations_replay(const pt_xallocations *log, pt_builder *builder, pt_error *err);
+bool pt_xallocations_replay(pt_xallocations *log, pt_builder *builder, pt_error *err);
 void pt_xallocations_free(pt_xallocations *log);
 
 #endif

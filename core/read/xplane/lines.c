@@ -7,26 +7,35 @@
 #include <stdio.h>
 
 enum { PS_PER_NS = 1000 };
+enum { LINE_SITE = 0 }; /* has no node: the outermost events go under it */
+
+/* Costs that are yet to be handed to the builder, which would otherwise keep one for each event. */
+typedef struct {
+    int64_t step, time_ns, calls, flops; /* `calls` is PT_UNKNOWN while there are none */
+} tally;
+
+static const tally no_costs = {PT_STEP_OUTSIDE, PT_UNKNOWN, PT_UNKNOWN, PT_UNKNOWN};
 
 /* A node, and what it passes on to the events inside it. */
 typedef struct {
     pt_node_id node;
     pt_place scope, code, where;
     bool is_gradient;
+    tally costs;
 } site;
 
+/* Reads one line. */
 typedef struct {
     pt_xspace *space;
     size_t plane_index;
     const pt_xplane *plane;
     pt_str device;
-    pt_xroles roles;
-    PT_ARRAY(site) sites; /* a line's own, under which its outermost events go, has no node */
+    pt_xroles *roles;
+    const pt_xline *line;
+    uint32_t lane;
+    PT_ARRAY(site) sites;
     pt_map site_of_child; /* by the parent's site and the role */
     pt_spans spans;       /* `item` is where the event's field starts in the line */
-
-    const pt_xline *line;
-    uint32_t line_site, lane;
 } reader;
 
 static pt_place below(pt_builder *builder, pt_place parent, pt_str name)
@@ -43,6 +52,7 @@ static site new_site(const reader *self, const site *parent, const pt_xrole *rol
                                : (pt_place){role->stack, role->op},
         .where = below(builder, parent->where, role->label),
         .is_gradient = role->is_plain ? parent->is_gradient : role->is_gradient,
+        .costs = no_costs,
     };
     const pt_node node = {
         .name = role->name,
@@ -62,14 +72,14 @@ static site new_site(const reader *self, const site *parent, const pt_xrole *rol
 static bool find_site(reader *self, uint32_t parent, const pt_xevent *event, uint32_t *found)
 {
     uint32_t role;
-    uint32_t *known = pt_xroles_find(&self->roles, event, &role)
+    uint32_t *known = pt_xroles_find(self->roles, event, &role)
                           ? pt_map_at(&self->site_of_child, pt_pair(parent, role))
                           : NULL;
     if (!known)
         return pt_fail_memory(self->space->err);
     if (*known == 0) {
         const site made =
-            new_site(self, &self->sites.items[parent], &self->roles.roles.items[role]);
+            new_site(self, &self->sites.items[parent], &self->roles->roles.items[role]);
         *known = (uint32_t)self->sites.count;
         if (!PT_PUSH(self->sites, made))
             return pt_fail_memory(self->space->err);
@@ -84,30 +94,45 @@ static bool add_memory(reader *self, const pt_xevent *event, pt_allocation at)
     pt_xspace *space = self->space;
     const pt_bytes name = self->plane->types.items[event->type].name;
     const int64_t size = pt_xstats_number(&event->stats, PT_XSTAT_ALLOCATION_BYTES);
-    if (size < 0)
-        return true;
-    const bool is_allocation = pt_bytes_is(name, "MemoryAllocation");
-    if (!is_allocation && !pt_bytes_is(name, "MemoryDeallocation"))
-        return true;
-    if (is_allocation)
+    if (pt_bytes_is(name, "MemoryDeallocation")) {
+        at.bytes = size >= 0 ? -size : PT_UNKNOWN;
+    } else if (size >= 0 && pt_bytes_is(name, "MemoryAllocation")) {
+        at.bytes = size;
         pt_builder_add_one(space->builder, at.node, at.step, PT_BYTES, size);
-    at.bytes = is_allocation ? size : -size;
+    } else {
+        return true;
+    }
     return pt_xallocations_add(&space->allocations, space->builder, at, &event->stats) ||
            pt_fail_memory(space->err);
 }
 
-static void add_costs(const reader *self, const pt_xevent *event, pt_node_id node, int64_t step,
+static void hand_over(const reader *self, site *from)
+{
+    if (from->costs.calls == PT_UNKNOWN)
+        return;
+    pt_values values;
+    values.known = 0;
+    pt_values_add(&values, self->plane->is_device ? PT_ACCEL_TIME : PT_CPU_TIME,
+                  from->costs.time_ns);
+    pt_values_add(&values, PT_CALLS, from->costs.calls);
+    pt_values_add(&values, PT_FLOPS, from->costs.flops);
+    pt_builder_add(self->space->builder, from->node, from->costs.step, &values);
+    from->costs = no_costs;
+}
+
+static void add_costs(const reader *self, const pt_xevent *event, site *to, int64_t step,
                       int64_t self_ns, bool has_children)
 {
     const int64_t flops = pt_xstats_number(&event->stats, PT_XSTAT_FLOPS);
-    pt_values values;
-    values.known = 0;
-    pt_values_add(&values, self->plane->is_device ? PT_ACCEL_TIME : PT_CPU_TIME, self_ns);
-    pt_values_add(&values, PT_CALLS, event->occurrences == PT_UNKNOWN ? 1 : event->occurrences);
+    tally *costs = &to->costs;
+    if (costs->step != step)
+        hand_over(self, to);
+    costs->step = step;
+    costs->time_ns = pt_add(costs->time_ns, self_ns);
+    costs->calls = pt_add(costs->calls, event->occurrences == PT_UNKNOWN ? 1 : event->occurrences);
     /* A loop's count repeats those of the ops in it. */
     if (!has_children && flops >= 0)
-        pt_values_add(&values, PT_FLOPS, flops);
-    pt_builder_add(self->space->builder, node, step, &values);
+        costs->flops = pt_add(costs->flops, flops);
 }
 
 static int64_t length_ns(const pt_xevent *event)
@@ -131,8 +156,8 @@ static bool add_event(reader *self, const pt_xevent *event, uint32_t parent, int
         pt_builder_execution(space->builder,
                              (pt_execution){at.at_ns, length_ns(event), node, self->lane});
     }
-    add_costs(self, event, node, at.step, self_ns, has_children);
-    at.node = parent == self->line_site ? node : self->sites.items[parent].node;
+    add_costs(self, event, &self->sites.items[*own], at.step, self_ns, has_children);
+    at.node = parent == LINE_SITE ? node : self->sites.items[parent].node;
     space->undefined_types += event->type == 0;
     space->negative_lengths += event->duration_ps < 0;
     return add_memory(self, event, at) &&
@@ -147,7 +172,6 @@ static bool gather(reader *self, bool is_nested)
     pt_error *err = self->space->err;
     pt_wire wire = pt_wire_over(self->line->message);
     const uint8_t *const start = wire.at, *field_start = start;
-    self->spans.count = 0;
     for (pt_field field; pt_wire_next(&wire, &field); field_start = wire.at) {
         pt_xevent event;
         uint32_t own;
@@ -164,7 +188,7 @@ static bool gather(reader *self, bool is_nested)
             if (!PT_PUSH(self->spans, span))
                 return pt_fail_memory(err);
         } else if ((is_nested && !pt_xplane_event(plane, field.bytes, true, &event, err)) ||
-                   !add_event(self, &event, self->line_site, length_ns(&event), false, &own)) {
+                   !add_event(self, &event, LINE_SITE, length_ns(&event), false, &own)) {
             return false;
         }
     }
@@ -186,7 +210,7 @@ static bool add_spans(reader *self)
         pt_field field;
         pt_xevent event;
         const uint32_t parent =
-            spans[i].parent == PT_NO_SPAN ? self->line_site : spans[spans[i].parent].item;
+            spans[i].parent == PT_NO_SPAN ? LINE_SITE : spans[spans[i].parent].item;
         ok = pt_wire_next(&wire, &field) &&
              pt_xplane_event(self->plane, field.bytes, true, &event, err) &&
              add_event(self, &event, parent, self_ns[i], i + 1 < count && spans[i + 1].parent == i,
@@ -206,46 +230,41 @@ static pt_str line_name(pt_builder *builder, const pt_xline *line)
     return pt_builder_string(builder, pt_bytes_of(numbered));
 }
 
-static bool add_line(reader *self, const pt_xline *line)
+static bool add_line(reader *self, bool is_nested)
 {
-    const bool is_device = self->plane->is_device;
-    const bool is_nested = !is_device || pt_bytes_is(line->name, "XLA Ops");
-    pt_field first;
-    /* A device's other lines draw the same time again, by step, by module or by scope. */
-    if ((!is_nested && !pt_bytes_starts(line->name, "Stream #")) ||
-        !pt_wire_find(line->message, PT_XLINE_EVENT, &first))
-        return true;
-
     pt_builder *builder = self->space->builder;
-    const pt_str name = line_name(builder, line);
+    const pt_str name = line_name(builder, self->line);
     const site own = {.node = PT_NO_NODE,
-                      .where = {pt_builder_path(builder, 0, self->device), name}};
-    self->line = line;
-    self->lane = pt_builder_lane(builder, self->device, name, is_device);
-    self->line_site = (uint32_t)self->sites.count;
-    if (!PT_PUSH(self->sites, own))
-        return pt_fail_memory(self->space->err);
-    return gather(self, is_nested) && (self->spans.count == 0 || add_spans(self)) &&
-           pt_builder_check(builder, self->space->err);
+                      .where = {pt_builder_path(builder, 0, self->device), name},
+                      .costs = no_costs};
+    self->lane = pt_builder_lane(builder, self->device, name, self->plane->is_device);
+    const bool ok = (PT_PUSH(self->sites, own) || pt_fail_memory(self->space->err)) &&
+                    gather(self, is_nested) && (self->spans.count == 0 || add_spans(self));
+    for (size_t i = 0; i < self->sites.count; i++)
+        hand_over(self, &self->sites.items[i]);
+    free(self->sites.items);
+    pt_map_free(&self->site_of_child);
+    free(self->spans.items);
+    return ok && pt_builder_check(builder, self->space->err);
 }
 
-bool pt_xspace_add_plane(pt_xspace *space, size_t plane)
+bool pt_xspace_add_plane(pt_xspace *space, size_t index)
 {
-    const pt_xplane *own = &space->planes.items[plane];
-    reader self = {
-        .space = space,
-        .plane_index = plane,
-        .plane = own,
-        .device = pt_builder_string(space->builder,
-                                    own->name.size ? own->name : pt_bytes_of("(unnamed)")),
-        .roles = {.plane = own, .hlo = &space->hlo},
-    };
+    const pt_xplane *plane = &space->planes.items[index];
+    const pt_str device = pt_builder_string(
+        space->builder, plane->name.size ? plane->name : pt_bytes_of("(unnamed)"));
+    pt_xroles roles = {.plane = plane, .hlo = &space->hlo};
     bool ok = true;
-    for (size_t i = 0; ok && i < own->lines.count; i++)
-        ok = add_line(&self, &own->lines.items[i]);
-    pt_xroles_free(&self.roles);
-    free(self.sites.items);
-    pt_map_free(&self.site_of_child);
-    free(self.spans.items);
+    for (size_t i = 0; ok && i < plane->lines.count; i++) {
+        const pt_xline *line = &plane->lines.items[i];
+        const bool is_nested = !plane->is_device || pt_bytes_is(line->name, "XLA Ops");
+        reader self = {space, index, plane, device, &roles, .line = line};
+        pt_field first;
+        /* A device's other lines draw the same time again, by step, by module or by scope. */
+        if ((is_nested || pt_bytes_starts(line->name, "Stream #")) &&
+            pt_wire_find(line->message, PT_XLINE_EVENT, &first))
+            ok = add_line(&self, is_nested);
+    }
+    pt_xroles_free(&roles);
     return ok;
 }

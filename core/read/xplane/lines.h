@@ -18,6 +18,6 @@ typedef struct {
     pt_error *err;
 } pt_xspace;
 
-bool pt_xspace_add_plane(pt_xspace *space, size_t plane);
+bool pt_xspace_add_plane(pt_xspace *space, size_t index);
 
 #endif

@@ -153,22 +153,41 @@ bool pt_xsteps_find(pt_xsteps *steps, const pt_xplane *planes, size_t count, pt_
     return ok;
 }
 
+/* NULL if it was not recorded. */
+static const pt_keyed *launch_of(const pt_xsteps *steps, uint64_t correlation)
+{
+    const pt_keyed *launches = steps->launches.items;
+    size_t first = 0;
+    for (size_t end = steps->launches.count; first < end;) {
+        const size_t middle = first + (end - first) / 2;
+        if (launches[middle].key < correlation)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first < steps->launches.count && launches[first].key == correlation ? &launches[first]
+                                                                               : NULL;
+}
+
 bool pt_xsteps_place(pt_xsteps *steps, size_t plane, bool is_device, const pt_xevent *event,
                      int64_t start_ns, int64_t *step)
 {
     const int64_t correlation = pt_xstats_number(&event->stats, PT_XSTAT_CORRELATION_ID);
-    const bool is_correlated = correlation != PT_UNKNOWN && steps->host_has_steps;
-    const uint32_t launch =
-        is_correlated && is_device ? pt_map_get(&steps->step_of_launch, (uint64_t)correlation) : 0;
-    if (launch) {
-        *step = number_of(&steps->shared, launch - 1);
-        return true;
-    }
     const pt_xstep_list *list = steps->own[plane].count ? &steps->own[plane] : &steps->shared;
-    const uint32_t found = step_at(list, start_ns);
-    *step = number_of(list, found);
-    return is_device || !is_correlated ||
-           pt_map_put(&steps->step_of_launch, (uint64_t)correlation, found + 1);
+    const uint32_t by_time = step_at(list, start_ns);
+    *step = number_of(list, by_time);
+    if (correlation == PT_UNKNOWN || !steps->host_has_steps)
+        return true;
+    if (!is_device)
+        return PT_PUSH(steps->launches, (pt_keyed){(uint64_t)correlation, by_time});
+
+    if (!steps->launches_are_sorted && !pt_sort_keyed(steps->launches.items, steps->launches.count))
+        return false;
+    steps->launches_are_sorted = true;
+    const pt_keyed *launch = launch_of(steps, (uint64_t)correlation);
+    if (launch)
+        *step = number_of(&steps->shared, launch->id);
+    return true;
 }
 
 void pt_xsteps_free(pt_xsteps *steps)
@@ -177,5 +196,5 @@ void pt_xsteps_free(pt_xsteps *steps)
         free(steps->own[i].items);
     free(steps->own);
     free(steps->shared.items);
-    pt_map_free(&steps->step_of_launch);
+    free(steps->launches.items);
 }

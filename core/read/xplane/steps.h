@@ -2,6 +2,7 @@
 #ifndef PT_READ_XPLANE_STEPS_H
 #define PT_READ_XPLANE_STEPS_H
 
+#include "core/base/sort.h"
 #include "core/model/builder.h"
 #include "core/read/xplane/plane.h"
 
@@ -18,7 +19,8 @@ typedef struct {
     pt_xstep_list *own;   /* by plane: those of its line `Steps` */
     size_t plane_count;
     bool host_has_steps;
-    pt_map step_of_launch; /* by correlation id: 1 for outside, else 2 + its index in `shared` */
+    PT_ARRAY(pt_keyed) launches; /* correlation ids, each with its step in `shared`, from 1 */
+    bool launches_are_sorted;
 } pt_xsteps;
 
 /* Finds the steps, and declares them `clock_ns` later than the file says. Free them either way. */
