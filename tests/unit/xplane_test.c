@@ -1,3 +1,4 @@
+#include "core/base/encode.h"
 #include "tests/support/reading.h"
 
 /* The parts of an XSpace, for wire_message. Times are in nanoseconds. */
@@ -29,7 +30,8 @@
 #define STAT_NAMES                                                                                 \
     NAME_OF(HLO_OP, "hlo_op")                                                                      \
     NAME_OF(HLO_CATEGORY, "hlo_category")                                                          \
-    NAME_OF(TF_OP, "tf_op") NAME_OF(LEVEL_0, "level 0") NAME_OF(PROGRAM_ID, "program_id")          \
+    NAME_OF(TF_OP, "tf_op")                                                                        \
+    NAME_OF(LEVEL_0, "level 0") NAME_OF(PROGRAM_ID, "program_id")                                  \
         NAME_OF(CORRELATION, "correlation_id") NAME_OF(STEP, "step_num") NAME_OF(FLOPS, "flops")   \
             NAME_OF(SOURCE, "source") NAME_OF(SOURCE_STACK, "source_stack")                        \
                 NAME_OF(HLO_PROTO, "Hlo Proto") NAME_OF(SIZE, "allocation_bytes")                  \
@@ -242,6 +244,48 @@ END_TEST
 
 /* clang-format on */
 
+static void add_event(pt_buffer *line, int type, int64_t start_ns, int64_t length_ns)
+{
+    const size_t mark = pt_encode_begin(line, 4);
+    pt_encode_int(line, 1, type);
+    pt_encode_int(line, 2, 1000 * start_ns);
+    pt_encode_int(line, 3, 1000 * length_ns);
+    pt_encode_end(line, mark);
+}
+
+/* Children come first, as the profiler writes them; the second time, one parent spans them all. */
+START_TEST(a_long_line_nests_as_a_short_one_does)
+{
+    pt_buffer space = {0};
+    uint64_t seed = 1;
+    long long now = 0, inner = 0, count = 0;
+    const size_t plane = pt_encode_begin(&space, 1);
+    pt_buffer_add(&space, wire_message("2:'/host:CPU'" TYPE(1, "mark", "") TYPE(2, "inner", "")
+                                           TYPE(3, "outer", "") TYPE(4, "all along", "")));
+    const size_t line = pt_encode_begin(&space, 3);
+    for (; count < 20000; count++) {
+        const int64_t length = 1 + (int64_t)random_below(&seed, 50);
+        add_event(&space, 1, now, 0);
+        add_event(&space, 2, now + 1, length);
+        add_event(&space, 3, now, length + 2);
+        inner += length;
+        now += length + 2;
+    }
+    if (_i)
+        add_event(&space, 4, 0, now);
+    pt_encode_end(&space, line);
+    pt_encode_end(&space, plane);
+
+    const char *const top = _i ? "all along;" : "";
+    pt_buffer expected = {0};
+    pt_buffer_format(&expected, "%s%souter %lld\n%souter;inner %lld\n%souter;mark 0\n",
+                     _i ? "all along 0\n" : "", top, 2 * count, top, inner, top);
+    assert_rows(pt_buffer_bytes(&space), PT_VIEW_SCOPE, "time", pt_buffer_string(&expected));
+    pt_buffer_free(&space);
+    pt_buffer_free(&expected);
+}
+END_TEST
+
 START_TEST(a_trace_with_no_events_opens_and_says_so)
 {
     pt_profile *profile = read_contents(wire_message("2:'another profiler is running' 4:'host0'"));
@@ -298,6 +342,7 @@ TEST_SUITE(xplane)
     tcase_add_test(tests, allocations_are_charged_to_the_event_around_them_and_replayed);
     tcase_add_test(tests, a_free_with_no_size_frees_what_was_allocated_there);
     tcase_add_test(tests, oddities_and_the_profiler_s_own_complaints_are_warnings);
+    tcase_add_loop_test(tests, a_long_line_nests_as_a_short_one_does, 0, 2);
     tcase_add_test(tests, a_trace_with_no_events_opens_and_says_so);
     tcase_add_loop_test(tests, damage_is_refused_with_its_byte, 0, PT_COUNT(damaged));
     tcase_add_test(tests, a_cut_xplane_is_refused);

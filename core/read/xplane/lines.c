@@ -1,6 +1,7 @@
 #include "core/read/xplane/lines.h"
 
 #include "core/read/nest.h"
+#include "core/read/xplane/batches.h"
 #include "core/read/xplane/roles.h"
 
 #include <inttypes.h>
@@ -35,7 +36,7 @@ typedef struct {
     uint32_t lane;
     PT_ARRAY(site) sites;
     pt_map site_of_child; /* by the parent's site and the role */
-    pt_spans spans;       /* `item` is where the event's field starts in the line */
+    pt_spans spans;       /* `item` is where the event's field starts in its batch */
 } reader;
 
 static pt_place below(pt_builder *builder, pt_place parent, pt_str name)
@@ -166,12 +167,13 @@ static bool add_event(reader *self, const pt_xevent *event, uint32_t parent, int
 }
 
 /* Adds the events that do not nest, and keeps the others as spans. */
-static bool gather(reader *self, bool is_nested)
+static bool gather(reader *self, pt_bytes events, bool is_nested)
 {
     const pt_xplane *plane = self->plane;
     pt_error *err = self->space->err;
-    pt_wire wire = pt_wire_over(self->line->message);
+    pt_wire wire = pt_wire_over(events);
     const uint8_t *const start = wire.at, *field_start = start;
+    self->spans.count = 0;
     for (pt_field field; pt_wire_next(&wire, &field); field_start = wire.at) {
         pt_xevent event;
         uint32_t own;
@@ -196,7 +198,7 @@ static bool gather(reader *self, bool is_nested)
 }
 
 /* Once a span is added, its `item` becomes its site, which is all that its children need. */
-static bool add_spans(reader *self)
+static bool add_spans(reader *self, pt_bytes events)
 {
     pt_span *spans = self->spans.items;
     const size_t count = self->spans.count;
@@ -206,7 +208,7 @@ static bool add_spans(reader *self)
                            : NULL;
     bool ok = self_ns || pt_fail_memory(err);
     for (size_t i = 0; ok && i < count; i++) {
-        pt_wire wire = pt_wire_over(pt_bytes_after(self->line->message, spans[i].item));
+        pt_wire wire = pt_wire_over(pt_bytes_after(events, spans[i].item));
         pt_field field;
         pt_xevent event;
         const uint32_t parent =
@@ -217,6 +219,19 @@ static bool add_spans(reader *self)
                        &spans[i].item);
     }
     free(self_ns);
+    return ok;
+}
+
+static bool add_nested(reader *self)
+{
+    const char *const message = self->line->message.data;
+    pt_xbatches batches = {0};
+    bool ok = pt_xline_batches(self->plane, self->line, &batches, self->space->err);
+    for (size_t i = 0, start = 0; ok && i < batches.count; start = batches.items[i++].end) {
+        const pt_bytes events = pt_bytes_between(message + start, message + batches.items[i].end);
+        ok = gather(self, events, true) && add_spans(self, events);
+    }
+    free(batches.items);
     return ok;
 }
 
@@ -239,7 +254,7 @@ static bool add_line(reader *self, bool is_nested)
                       .costs = no_costs};
     self->lane = pt_builder_lane(builder, self->device, name, self->plane->is_device);
     const bool ok = (PT_PUSH(self->sites, own) || pt_fail_memory(self->space->err)) &&
-                    gather(self, is_nested) && (self->spans.count == 0 || add_spans(self));
+                    (is_nested ? add_nested(self) : gather(self, self->line->message, false));
     for (size_t i = 0; i < self->sites.count; i++)
         hand_over(self, &self->sites.items[i]);
     free(self->sites.items);
