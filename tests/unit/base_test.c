@@ -1,0 +1,229 @@
+#include "core/base/encode.h"
+#include "core/base/number.h"
+#include "core/base/output.h"
+#include "core/base/sort.h"
+#include "core/base/strings.h"
+#include "core/base/text.h"
+#include "core/base/wire.h"
+#include "tests/support/support.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define BYTES(literal) ((pt_bytes){literal, sizeof(literal) - 1})
+
+static pt_error err;
+
+/* All that a source gives; `err` says how it ended. */
+static pt_bytes drained(pt_bytes stored, bool *is_whole)
+{
+    pt_source *source = pt_source_from_bytes(stored, &err);
+    assert_ok(source, err);
+    pt_source_need(source, SIZE_MAX);
+    const pt_bytes contents = keep_until_test_ends(pt_source_window(source));
+    *is_whole = pt_source_check(source, false, &err);
+    pt_source_close(source);
+    return contents;
+}
+
+START_TEST(a_source_undoes_gzip_members_marks_and_utf16)
+{
+    bool is_whole;
+    pt_buffer members = {0};
+    pt_buffer_add(&members, gzipped(BYTES("\xEF\xBB\xBFone ")));
+    pt_buffer_add(&members, gzipped(BYTES("two")));
+    pt_buffer_repeat(&members, 0, 100);
+    ck_assert_str_eq(drained(pt_buffer_bytes(&members), &is_whole).data, "one two");
+    ck_assert(is_whole);
+    pt_buffer_free(&members);
+    ck_assert_str_eq(drained(BYTES("\xFF\xFE"
+                                   "a\0\xE9\0\x3D\xD8\0\xDE"),
+                             &is_whole)
+                         .data,
+                     "a\xC3\xA9\xF0\x9F\x98\x80");
+    ck_assert_str_eq(drained(gzipped(BYTES("\xFE\xFF\0a\xD8\0\0b")), &is_whole).data,
+                     "a\xEF\xBF\xBD"
+                     "b");
+}
+END_TEST
+
+START_TEST(cut_and_damaged_gzip_are_told_apart)
+{
+    bool is_whole;
+    pt_bytes packed = gzipped(BYTES("some contents"));
+    ck_assert_str_eq(drained((pt_bytes){packed.data, packed.size - 3}, &is_whole).data,
+                     "some contents");
+    ck_assert(!is_whole);
+    assert_contains(err.message, "cut short");
+    ((char *)packed.data)[packed.size - 6] ^= 1;
+    ck_assert_ptr_null(pt_source_from_bytes(packed, &err));
+    assert_contains(err.message, "damaged gzip");
+}
+END_TEST
+
+static int64_t sum_of_nested_numbers(pt_bytes message)
+{
+    pt_source *source = pt_source_from_bytes(message, &err);
+    pt_wire_stream outer = pt_wire_stream_open(source, &err);
+    int64_t sum = 0;
+    for (pt_field field; pt_wire_stream_next(&outer, &field);) {
+        if (field.tag != PT_TAG(1, PT_WIRE_BYTES))
+            continue;
+        pt_wire_stream inner = pt_wire_stream_enter(&outer);
+        while (pt_wire_stream_next(&inner, &field))
+            sum += (int64_t)field.value;
+        outer.failed = inner.failed;
+    }
+    pt_source_close(source);
+    return outer.failed ? -1 : sum;
+}
+
+START_TEST(a_message_streams_through_the_window_and_a_cut_names_its_byte)
+{
+    pt_buffer message = {0};
+    size_t mark = pt_encode_begin(&message, 2);
+    pt_buffer_repeat(&message, 'x', 3 * PT_SOURCE_WINDOW);
+    pt_encode_end(&message, mark);
+    mark = pt_encode_begin(&message, 1);
+    for (int i = 1; i <= 100000; i++)
+        pt_encode_int(&message, 7, i);
+    pt_encode_end(&message, mark);
+    ck_assert_int_eq(sum_of_nested_numbers(pt_buffer_bytes(&message)), 5000050000);
+    ck_assert_int_eq(sum_of_nested_numbers((pt_bytes){message.data, 900000}), -1);
+    assert_contains(err.message, "cut short at byte 900000");
+    ck_assert_int_eq(sum_of_nested_numbers(BYTES("\x0A\x02\x0A\x7F")), -1);
+    assert_contains(err.message, "damaged length at byte 2");
+    pt_buffer_free(&message);
+}
+END_TEST
+
+START_TEST(a_discarded_output_leaves_the_old_file_and_no_litter)
+{
+    pt_output out;
+    write_text("folder/file", "old");
+    assert_ok(pt_output_open(&out, "folder/file", &err), err);
+    pt_buffer_repeat(&out.buffer, 'x', 1000000);
+    assert_ok(pt_output_drain(&out, &err), err);
+    ck_assert(!pt_output_close(&out, false, &err));
+    ck_assert_str_eq(run("cat folder/file; ls -A folder").out, "oldfile\n");
+}
+END_TEST
+
+START_TEST(replacing_a_file_keeps_its_mode_and_links_to_it)
+{
+    struct stat about;
+    write_text("file", "old");
+    ck_assert(chmod("file", 0600) == 0 && symlink("file", "link") == 0);
+    assert_ok(pt_write_file("link", BYTES("new"), &err), err);
+    ck_assert_str_eq(read_bytes("file").data, "new");
+    ck_assert(stat("file", &about) == 0 && (about.st_mode & 0777) == 0600);
+}
+END_TEST
+
+START_TEST(compressed_output_inflates_to_what_was_written)
+{
+    pt_output out;
+    pt_buffer plain = {0};
+    uint64_t seed = 1;
+    assert_ok(pt_output_open(&out, "file.gz", &err) && pt_output_gzip(&out, &err), err);
+    for (int i = 0; i < 300000; i++) {
+        const char byte = (char)random_below(&seed, 256);
+        pt_buffer_char(&plain, byte);
+        pt_buffer_char(&out.buffer, byte);
+        if (i % 100000 == 99000)
+            assert_ok(pt_output_drain(&out, &err), err);
+    }
+    assert_ok(pt_output_close(&out, true, &err), err);
+    ck_assert(pt_bytes_equal(read_inflated("file.gz"), pt_buffer_bytes(&plain)));
+    pt_buffer_free(&plain);
+}
+END_TEST
+
+START_TEST(overlong_and_cut_characters_are_replaced_without_eating_the_next)
+{
+    pt_buffer text = {0};
+    pt_text_add_safe(&text, BYTES("\xC0\x9B"
+                                  "a\xE2\x82"
+                                  "b\xC2\x9B"
+                                  "c\xC3\xA9"));
+#define X "\xEF\xBF\xBD"
+    ck_assert_str_eq(pt_buffer_string(&text), X X "a" X X "b" X "c\xC3\xA9");
+    text.size = 0;
+    pt_text_add_ascii(&text, BYTES("\xC3\xA9\x1B"));
+    ck_assert_str_eq(pt_buffer_string(&text), "??");
+    pt_buffer_free(&text);
+}
+END_TEST
+
+START_TEST(integers_saturate_and_never_become_unknown)
+{
+    int64_t value;
+    ck_assert(pt_add(-INT64_MAX, -1) == -INT64_MAX && pt_add(INT64_MAX, 1) == INT64_MAX);
+    ck_assert(pt_multiply(INT64_MAX, -2) == -INT64_MAX && pt_multiply(PT_UNKNOWN, 0) == PT_UNKNOWN);
+    ck_assert(pt_parse_integer(BYTES("-9223372036854775807"), &value) && value == -INT64_MAX);
+    ck_assert(!pt_parse_integer(BYTES("9223372036854775808"), &value) &&
+              !pt_parse_integer(BYTES("-"), &value));
+}
+END_TEST
+
+/* Blocks that differ only in their top bits cancel out in many unkeyed hashes. */
+START_TEST(names_built_to_collide_spread_over_the_table)
+{
+    enum { BLOCKS = 16, NAMES = 1 << BLOCKS };
+    pt_strings strings = {0};
+    for (uint32_t choice = 0; choice < NAMES; choice++) {
+        char name[BLOCKS * 16] = {0};
+        for (size_t block = 0; block < BLOCKS; block++)
+            name[block * 16 + 7] = name[block * 16 + 15] = (char)((choice >> block & 1) << 7);
+        if (pt_intern(&strings, (pt_bytes){name, sizeof name}) != choice + 1)
+            ck_abort_msg("name %u got another's id", (unsigned)choice);
+    }
+    uint64_t displacement = 0;
+    for (uint32_t at = 0; at <= strings.index.mask; at++)
+        if (strings.index.slots[at].id)
+            displacement += (at - strings.index.slots[at].hash) & strings.index.mask;
+    ck_assert_uint_lt(displacement, 2 * NAMES);
+    pt_strings_free(&strings);
+}
+END_TEST
+
+static pt_bytes name_of(const void *strings, uint32_t id)
+{
+    return pt_strings_bytes(strings, id);
+}
+
+START_TEST(the_radix_sort_of_names_agrees_with_comparing_them)
+{
+    static const pt_bytes pieces[] = {
+        {"", 0}, {"\0", 1}, {"a", 1}, {"\xFF", 1}, {"a_long_shared_part/", 19}};
+    uint64_t seed = (uint64_t)_i;
+    pt_strings strings = {0};
+    uint32_t ids[5000];
+    for (size_t i = 0; i < PT_COUNT(ids); i++) {
+        pt_buffer name = {0};
+        for (uint64_t left = random_below(&seed, 4 + 4 * (uint64_t)_i); left > 0; left--)
+            pt_buffer_add(&name, pieces[random_below(&seed, PT_COUNT(pieces))]);
+        ids[i] = pt_intern(&strings, pt_buffer_bytes(&name));
+        pt_buffer_free(&name);
+    }
+    ck_assert(pt_sort_by_name(ids, PT_COUNT(ids), name_of, &strings));
+    for (size_t i = 1; i < PT_COUNT(ids); i++)
+        if (pt_bytes_compare(name_of(&strings, ids[i - 1]), name_of(&strings, ids[i])) > 0)
+            ck_abort_msg("name %zu is out of order", i);
+    pt_strings_free(&strings);
+}
+END_TEST
+
+TEST_SUITE(base)
+{
+    tcase_add_test(tests, a_source_undoes_gzip_members_marks_and_utf16);
+    tcase_add_test(tests, cut_and_damaged_gzip_are_told_apart);
+    tcase_add_test(tests, a_message_streams_through_the_window_and_a_cut_names_its_byte);
+    tcase_add_test(tests, a_discarded_output_leaves_the_old_file_and_no_litter);
+    tcase_add_test(tests, replacing_a_file_keeps_its_mode_and_links_to_it);
+    tcase_add_test(tests, compressed_output_inflates_to_what_was_written);
+    tcase_add_test(tests, overlong_and_cut_characters_are_replaced_without_eating_the_next);
+    tcase_add_test(tests, integers_saturate_and_never_become_unknown);
+    tcase_add_test(tests, names_built_to_collide_spread_over_the_table);
+    tcase_add_loop_test(tests, the_radix_sort_of_names_agrees_with_comparing_them, 0, 4);
+}
