@@ -19,6 +19,7 @@ nodist_proftree_SOURCES =
 proftree_LDADD = libcore.la $(NCURSES_LIBS) $(LIBEDIT_LIBS)
 
 check_PROGRAMS =
+EXTRA_PROGRAMS =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
@@ -41,3 +42,25 @@ include tui/local.am
 include tui/cli/local.am
 include tui/screen/local.am
 include tests/local.am
+
+dist_man_MANS = docs/proftree.1
+
+bashcompletiondir = $(datadir)/bash-completion/completions
+zshcompletiondir = $(datadir)/zsh/site-functions
+fishcompletiondir = $(datadir)/fish/vendor_completions.d
+dist_zshcompletion_DATA = completions/_proftree
+dist_fishcompletion_DATA = completions/proftree.fish
+dist_bashcompletion_DATA = completions/proftree.bash
+
+# FILES are relative to the source folder.
+tidy: $(BUILT_SOURCES)
+	cd $(abs_top_srcdir) && clang-tidy --quiet $(FILES) -- -std=c11 $(DEFS) -I$(abs_top_builddir) -I. \
+	  -Icore/capture -isystem $(TENSORFLOW_DIR)/include $(AM_CPPFLAGS)
+
+coverage:
+	$(srcdir)/scripts/coverage $(srcdir) build-coverage
+
+clean-local:
+	rm -rf build-coverage build-fuzz
+
+.PHONY: tidy coverage fuzz bench
