@@ -103,7 +103,7 @@ static pt_str address_name(reader *self, uint64_t address)
 /* `*name` is 0 if the function has none. */
 static bool name_line(reader *self, pt_pprof_line line, pt_str *name)
 {
-    const uint32_t found = pt_pprof_find(&self->file.function_ids, line.function);
+    const uint32_t found = pt_id_table_get(&self->file.function_ids, line.function);
     *name = 0;
     if (!found)
         return line.function == 0 || fail_dangling(self, "function", line.function);
@@ -157,7 +157,7 @@ static void add_sample(reader *self, pt_place stack, uint32_t row)
 
 static bool place_call(reader *self, const pt_call *call, pt_place *places, pt_place *place)
 {
-    const uint32_t location = pt_pprof_find(&self->file.location_ids, call->location);
+    const uint32_t location = pt_id_table_get(&self->file.location_ids, call->location);
     if (!location)
         return fail_dangling(self, "location", call->location);
     /* The caller's own sample is already added, so its leaf can become part of its path. */

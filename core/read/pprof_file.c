@@ -107,14 +107,11 @@ static bool parse_sample(parser *self, pt_bytes message)
 }
 
 /* Gives `id` to the record that was just added, of `count` in all. */
-static bool add_id(parser *self, pt_pprof_ids *ids, uint64_t id, size_t count)
+static bool add_id(parser *self, pt_id_table *ids, uint64_t id, size_t count)
 {
-    if (pt_pprof_find(ids, id))
+    if (pt_id_table_get(ids, id))
         return damaged(self, "record, whose id is used twice (were two files concatenated?),");
-    if (id != count || ids->in_order != count - 1)
-        return pt_map_put(&ids->others, id, (uint32_t)count) || no_memory(self);
-    ids->in_order++;
-    return true;
+    return pt_id_table_put(ids, id, (uint32_t)count, 2 * count) || no_memory(self);
 }
 
 static int32_t line_number(uint64_t value)
@@ -235,8 +232,8 @@ void pt_pprof_free(pt_pprof_file *file)
     free(file->locations.items);
     free(file->lines.items);
     free(file->functions.items);
-    pt_map_free(&file->location_ids.others);
-    pt_map_free(&file->function_ids.others);
+    pt_id_table_free(&file->location_ids);
+    pt_id_table_free(&file->function_ids);
     free(file->strings.items);
     free(file->comments.items);
 }

@@ -69,7 +69,7 @@ static bool fail_damaged(const pt_xplane *plane, pt_bytes message, const char *w
 static const pt_xstat *stat_name(const pt_xplane *plane, uint64_t id)
 {
     static const pt_xstat undefined = {PT_XSTAT_COUNT, PT_UNKNOWN, {"", 0}};
-    const uint32_t found = pt_map_get(&plane->stat_name_of_id, id);
+    const uint32_t found = pt_id_table_get(&plane->stat_name_of_id, id);
     return found ? &plane->stat_names.items[found - 1] : &undefined;
 }
 
@@ -131,11 +131,17 @@ bool pt_xplane_event(const pt_xplane *plane, pt_bytes message, bool with_stats, 
                  !parse_stat(plane, field.bytes, &event->stats))
             pt_wire_damage(&wire);
     }
-    event->type = pt_map_get(&plane->type_of_id, id);
+    event->type = pt_id_table_get(&plane->type_of_id, id);
     event->own_stats = event->stats.present;
     if (with_stats)
         pt_xplane_type_stats(plane, event->type, &event->stats);
     return !wire.damaged || fail_damaged(plane, message, "event", err);
+}
+
+/* More than the plane has room to define. */
+static size_t most_ids(const pt_xplane *plane)
+{
+    return plane->contents.size / 8;
 }
 
 static bool parse_entry(pt_bytes message, uint64_t *key, pt_bytes *value)
@@ -164,7 +170,8 @@ static bool add_stat_name(pt_xplane *plane, pt_bytes entry, pt_error *err)
         stat.kind++;
     plane->named_stats |= PT_XSTAT_BIT(stat.kind);
     return (PT_PUSH(plane->stat_names, stat) &&
-            pt_map_put(&plane->stat_name_of_id, id, (uint32_t)plane->stat_names.count)) ||
+            pt_id_table_put(&plane->stat_name_of_id, id, (uint32_t)plane->stat_names.count,
+                            most_ids(plane))) ||
            pt_fail_memory(err);
 }
 
@@ -200,7 +207,8 @@ static bool add_event_type(pt_xplane *plane, pt_bytes entry, pt_error *err)
     }
     if (!is_sound || wire.damaged)
         return fail_damaged(plane, entry, "event metadata", err);
-    return (pt_map_put(&plane->type_of_id, id, (uint32_t)plane->types.count) &&
+    return (pt_id_table_put(&plane->type_of_id, id, (uint32_t)plane->types.count,
+                            most_ids(plane)) &&
             store_type(plane, type, &stats)) ||
            pt_fail_memory(err);
 }
@@ -280,6 +288,6 @@ void pt_xplane_free(pt_xplane *plane)
     free(plane->types.items);
     free(plane->type_stats.items);
     free(plane->stat_names.items);
-    pt_map_free(&plane->type_of_id);
-    pt_map_free(&plane->stat_name_of_id);
+    pt_id_table_free(&plane->type_of_id);
+    pt_id_table_free(&plane->stat_name_of_id);
 }

@@ -4,9 +4,9 @@
 #define PT_READ_XPLANE_PLANE_H
 
 #include "core/base/buffer.h"
-#include "core/base/map.h"
 #include "core/base/number.h"
 #include "core/base/wire.h"
+#include "core/read/id_table.h"
 
 enum {
     PT_XPLANE_ID = PT_TAG(1, PT_WIRE_VARINT),
@@ -76,9 +76,9 @@ typedef struct {
     PT_ARRAY(pt_xline) lines;
     PT_ARRAY(pt_xevent_type) types; /* the first stands for an id that the plane does not define */
     PT_ARRAY(pt_xstat) type_stats;
-    PT_ARRAY(pt_xstat) stat_names;      /* each with its kind, and its name as `text` */
-    pt_map type_of_id, stat_name_of_id; /* the second counts from 1 */
-    uint32_t named_stats;               /* the kinds that can occur here */
+    PT_ARRAY(pt_xstat) stat_names;           /* each with its kind, and its name as `text` */
+    pt_id_table type_of_id, stat_name_of_id; /* the second counts from 1 */
+    uint32_t named_stats;                    /* the kinds that can occur here */
     pt_xstats stats;
 } pt_xplane;
 
