@@ -89,11 +89,28 @@ PT_JSON_INLINE const char *pt_json_after_space(const char *at)
     return at;
 }
 
+#ifdef __SSE2__
+PT_JSON_INLINE __m128i pt_json_load(const char *at)
+{
+    return _mm_loadu_si128((const __m128i *)(const void *)at);
+}
+#endif
+
 PT_JSON_INLINE const char *pt_json_after_digits(const char *at)
 {
+#ifdef __SSE2__
+    for (;; at += sizeof(__m128i)) {
+        const __m128i bytes = pt_json_load(at);
+        const int found = _mm_movemask_epi8(_mm_or_si128(
+            _mm_cmplt_epi8(bytes, _mm_set1_epi8('0')), _mm_cmpgt_epi8(bytes, _mm_set1_epi8('9'))));
+        if (found)
+            return at + __builtin_ctz((unsigned)found);
+    }
+#else
     while (pt_json_is_digit(*at))
         at++;
     return at;
+#endif
 }
 
 /* The first quote, backslash, control byte or byte outside ASCII. */
@@ -101,7 +118,7 @@ PT_JSON_INLINE const char *pt_json_after_plain(const char *at)
 {
 #ifdef __SSE2__
     for (;; at += sizeof(__m128i)) {
-        const __m128i bytes = _mm_loadu_si128((const __m128i *)(const void *)at);
+        const __m128i bytes = pt_json_load(at);
         const __m128i marks = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),
                                            _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')));
         /* The comparison is signed, so it finds the bytes from 0x80 up too. */
@@ -181,10 +198,10 @@ PT_JSON_INLINE bool pt_json_enter(pt_json *json, char bracket)
 
 PT_JSON_INLINE bool pt_json_leave(pt_json *json, char bracket)
 {
-    json->at = pt_json_after_space(json->at);
-    if (*json->at != bracket)
+    const char *const at = pt_json_after_space(json->at);
+    if (*at != bracket)
         return false;
-    json->at = --json->depth ? pt_json_after_comma(json, json->at + 1) : json->at + 1;
+    json->at = --json->depth ? pt_json_after_comma(json, at + 1) : at + 1;
     return true;
 }
 
@@ -194,7 +211,7 @@ PT_JSON_INLINE bool pt_json_key(pt_json *json, pt_bytes *key)
 {
     if (pt_json_leave(json, '}'))
         return false;
-    json->at = pt_json_after_key(json, json->at, key);
+    json->at = pt_json_after_key(json, pt_json_after_space(json->at), key);
     return !json->fault;
 }
 
@@ -203,6 +220,7 @@ PT_JSON_INLINE bool pt_json_item(pt_json *json)
 {
     if (pt_json_leave(json, ']'))
         return false;
+    json->at = pt_json_after_space(json->at);
     if (*json->at == '}')
         json->at = pt_json_fail(json, json->at);
     return !json->fault;

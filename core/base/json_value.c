@@ -147,8 +147,27 @@ static bool any_fixed_point(pt_bytes text, unsigned decimals, int64_t *value)
     return true;
 }
 
-static bool append_digits(const char *at, size_t count, uint64_t *number)
+/* Joins eight digits in pairs, then fours, then all. False if some byte is no digit. */
+static bool append_eight_digits(const char *at, uint64_t *number)
 {
+    static const uint64_t ones = 0x0101010101010101;
+    uint64_t digits = 0;
+#pragma GCC unroll 8
+    for (unsigned i = 0; i < 8; i++)
+        digits |= (uint64_t)(unsigned char)at[i] << 8 * i;
+    digits ^= ones * '0';
+    if ((digits | (digits + ones * (0x7F - 9))) & ones * 0x80)
+        return false;
+    digits = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FF;
+    digits = (digits * 100 + (digits >> 16)) & 0x0000FFFF0000FFFF;
+    *number = *number * 100000000 + (uint32_t)(digits * 10000 + (digits >> 32));
+    return true;
+}
+
+static inline bool append_digits(const char *at, size_t count, uint64_t *number)
+{
+    for (; count >= 8 && append_eight_digits(at, number); count -= 8)
+        at += 8;
     for (size_t i = 0; i < count; i++) {
         const unsigned digit = (unsigned)(at[i] - '0');
         if (digit > 9)

@@ -1,4 +1,4 @@
-#include "core/base/json.h"
+#include "core/base/json_keys.h"
 #include "core/base/json_value.h"
 #include "core/base/limits.h"
 #include "tests/support/trace_events.h"
@@ -112,6 +112,43 @@ START_TEST(a_record_may_be_larger_than_the_window)
 }
 END_TEST
 
+static void list_key_ids(pt_json *json, void *context)
+{
+    static const pt_json_known_key known[] = {
+        {"ts", 't'}, {"tts", 'u'}, {"a key that is too long to be remembered", 'l'}, {NULL, '?'}};
+    pt_json_keys keys = {0};
+    pt_json_enter(json, '{');
+    for (unsigned id; pt_json_key_id(json, &keys, known, &id); pt_json_take(json))
+        pt_buffer_char(context, (char)id);
+}
+
+START_TEST(remembered_keys_get_the_ids_that_a_look_up_gives)
+{
+    static const char *const members[] = {
+        "'ts':1,",     "'tts':1,", "'a key that is too long to be remembered':1,",  "'':1,",
+        " 'ts' :  1,", "'tas':1,", "'a key that is too long to be remembered?':1,", "'ts ':1,"};
+    uint64_t seed = 3;
+    pt_buffer text = {0}, expected = {0}, ids = {0};
+    pt_buffer_char(&text, '{');
+    for (size_t i = 0, next = 0; i < 3000; i++) {
+        next = (next + (random_below(&seed, 3) ? 1 : random_below(&seed, 8))) % PT_COUNT(members);
+        pt_buffer_text(&text, members[next]);
+        pt_buffer_char(&expected, "tul?t???"[next]);
+    }
+    pt_buffer_char(&text, '}');
+    pt_error err = {0};
+    pt_source *source = pt_source_from_bytes(with_quotes(pt_buffer_string(&text)), &err);
+    ck_assert(source && pt_source_need(source, text.size));
+    pt_json json;
+    ck_assert_int_eq(pt_json_pull(source, &json, list_key_ids, &ids), PT_JSON_OK);
+    ck_assert(pt_bytes_equal(pt_buffer_bytes(&ids), pt_buffer_bytes(&expected)));
+    pt_source_close(source);
+    pt_buffer_free(&text);
+    pt_buffer_free(&expected);
+    pt_buffer_free(&ids);
+}
+END_TEST
+
 static const struct {
     const char *raw, *text;
     bool is_path;
@@ -159,6 +196,8 @@ static const struct {
     {"", PT_UNKNOWN},
     {"1e", PT_UNKNOWN},
     {"1.2.345", PT_UNKNOWN},
+    {"1234:678", PT_UNKNOWN},
+    {"1234567/", PT_UNKNOWN},
     {"nan", PT_UNKNOWN},
 };
 
@@ -176,7 +215,8 @@ START_TEST(the_fast_path_for_numbers_agrees_with_the_general_one)
     for (int round = 0; round < 2000; round++) {
         const int64_t expected = (int64_t)(random_below(&seed, INT64_MAX) >> round % 63);
         char simple[32], general[32];
-        snprintf(simple, sizeof simple, "%" PRId64 ".%03d", expected / 1000, (int)(expected % 1000));
+        snprintf(simple, sizeof simple, "%" PRId64 ".%03d", expected / 1000,
+                 (int)(expected % 1000));
         snprintf(general, sizeof general, "%" PRId64 "e-3", expected);
         int64_t first, second;
         ck_assert(pt_json_fixed_point(pt_bytes_of(simple), 3, &first) && first == expected &&
@@ -193,6 +233,7 @@ TEST_SUITE(json)
     tcase_add_loop_test(tests, broken_structure_is_damage, 0, PT_COUNT(damaged));
     tcase_add_loop_test(tests, nesting_is_refused_only_past_the_limit, 0, 2);
     tcase_add_test(tests, a_record_may_be_larger_than_the_window);
+    tcase_add_test(tests, remembered_keys_get_the_ids_that_a_look_up_gives);
     tcase_add_loop_test(tests, strings_are_unescaped_and_their_flaws_named, 0, PT_COUNT(strings));
     tcase_add_loop_test(tests, decimals_become_fixed_point_exactly, 0, PT_COUNT(numbers));
     tcase_add_test(tests, the_fast_path_for_numbers_agrees_with_the_general_one);

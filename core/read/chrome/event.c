@@ -4,18 +4,14 @@
 
 enum { NANOSECOND_DECIMALS = 3 };
 
-typedef struct {
-    const char *key;
-    pt_event_field field;
-} known_key;
-
-static const known_key event_keys[] = {
+static const pt_json_known_key event_keys[] = {
     {"ph", PT_EVENT_PHASE},     {"cat", PT_EVENT_CATEGORY}, {"name", PT_EVENT_NAME},
     {"pid", PT_EVENT_PID},      {"tid", PT_EVENT_TID},      {"ts", PT_EVENT_START},
-    {"dur", PT_EVENT_DURATION}, {"id", PT_EVENT_ID},
+    {"dur", PT_EVENT_DURATION}, {"id", PT_EVENT_ID},        {"args", PT_EVENT_ARGS},
+    {NULL, PT_EVENT_FIELDS},
 };
 
-static const known_key argument_keys[] = {
+static const pt_json_known_key argument_keys[] = {
     {"name", PT_ARG_NAME},
     {"labels", PT_ARG_LABELS},
     {"op", PT_ARG_OP},
@@ -35,18 +31,8 @@ static const known_key argument_keys[] = {
     {"Total Allocated", PT_ARG_TOTAL_ALLOCATED},
     {"Device Type", PT_ARG_DEVICE_TYPE},
     {"Device Id", PT_ARG_DEVICE_ID},
+    {NULL, PT_EVENT_FIELDS},
 };
-
-/* Unrolled over a constant table, this becomes a few comparisons of sizes and words. */
-PT_JSON_INLINE pt_event_field field_of(pt_bytes key, const known_key *known, size_t count)
-{
-#pragma GCC unroll 32
-    for (size_t i = 0; i < count; i++)
-        if (key.size == strlen(known[i].key) &&
-            memcmp(key.data, known[i].key, strlen(known[i].key)) == 0)
-            return known[i].field;
-    return PT_EVENT_FIELDS;
-}
 
 PT_JSON_INLINE void keep(pt_event *event, pt_event_field field, pt_json_value value)
 {
@@ -58,10 +44,8 @@ PT_JSON_INLINE void keep(pt_event *event, pt_event_field field, pt_json_value va
 
 static void parse_arguments(pt_json *json, pt_event *event)
 {
-    for (pt_bytes key; pt_json_key(json, &key);) {
-        const pt_event_field field = field_of(key, argument_keys, PT_COUNT(argument_keys));
+    for (unsigned field; pt_json_key_id(json, &event->seen_arguments, argument_keys, &field);)
         keep(event, field, pt_json_take(json));
-    }
 }
 
 /* PyTorch does not escape the quotes in a span's name, but always puts "pid" next. */
@@ -90,11 +74,10 @@ static void parse_event(pt_json *json, void *context)
     pt_event *event = context;
     event->present = 0;
     pt_json_enter(json, '{');
-    for (pt_bytes key; pt_json_key(json, &key);) {
-        const pt_event_field field = field_of(key, event_keys, PT_COUNT(event_keys));
+    for (unsigned field; pt_json_key_id(json, &event->seen_keys, event_keys, &field);) {
         if (field == PT_EVENT_NAME && event->flaws & PT_EVENT_BARE_QUOTES)
             keep(event, field, take_unescaped_name(json));
-        else if (field == PT_EVENT_FIELDS && pt_bytes_is(key, "args") && pt_json_enter(json, '{'))
+        else if (field == PT_EVENT_ARGS && pt_json_enter(json, '{'))
             parse_arguments(json, event);
         else
             keep(event, field, pt_json_take(json));

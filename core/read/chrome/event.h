@@ -2,7 +2,7 @@
 #ifndef PT_READ_CHROME_EVENT_H
 #define PT_READ_CHROME_EVENT_H
 
-#include "core/base/json.h"
+#include "core/base/json_keys.h"
 #include "core/base/json_value.h"
 #include "core/base/number.h"
 
@@ -15,6 +15,7 @@ typedef enum {
     PT_EVENT_START,
     PT_EVENT_DURATION,
     PT_EVENT_ID,
+    PT_EVENT_ARGS,
     /* In `args`, of metadata events: */
     PT_ARG_NAME,
     PT_ARG_LABELS,
@@ -55,6 +56,7 @@ typedef struct {
     unsigned flaws;   /* found in parsing, and in the fields asked for since */
     char phase;       /* the one letter of `ph`, else 0 */
     pt_buffer text;
+    pt_json_keys seen_keys, seen_arguments;
 } pt_event;
 
 /* Pulls the object at the start of the source's window. A damaged one is not consumed. */
