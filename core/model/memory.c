@@ -214,17 +214,19 @@ bool pt_replay_memory(pt_builder *builder, const pt_allocation *events, size_t c
                    .in_use = pt_zeroed(count, sizeof *self.in_use)};
     bool ok = order && self.held && self.is_holder && self.in_use &&
               sort_by_allocator_and_time(events, order, count);
+    pt_map baseline_of = {0};
+    for (uint32_t i = 0; ok && i < baseline_count; i++)
+        ok = pt_map_put(&baseline_of, baselines[i].allocator, i + 1);
     for (size_t start = 0; ok && start < count; start += self.count) {
         self.order = order + start;
         for (self.count = 1; start + self.count < count; self.count++)
             if (self.order[self.count].key != self.order[0].key)
                 break;
-        self.baseline = 0;
-        for (size_t i = 0; i < baseline_count; i++)
-            if (baselines[i].allocator == self.order[0].key)
-                self.baseline = pt_max(baselines[i].bytes, 0);
+        const uint32_t given = pt_map_get(&baseline_of, self.order[0].key);
+        self.baseline = given ? pt_max(baselines[given - 1].bytes, 0) : 0;
         ok = replay_allocator(&self);
     }
+    pt_map_free(&baseline_of);
     free(order);
     free(self.held);
     free(self.is_holder);
