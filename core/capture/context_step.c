@@ -40,6 +40,9 @@ static void log_flops(const pt_profile *profile, pt_buffer *op_log)
     const pt_tf_model *model = profile->tensorflow;
     for (size_t i = 0; i < model->nodes.count; i++) {
         const pt_tf_node *node = &model->nodes.items[i];
+        /* A node that is not in the graph has its name for an op, and no place in the log. */
+        if (node->op == node->name && node->static_flops == 0)
+            continue;
         const size_t entry = pt_encode_begin(op_log, PT_OP_LOG_ENTRY);
         pt_encode_bytes(op_log, PT_ENTRY_NAME, pt_profile_bytes(profile, node->name));
         pt_encode_int(op_log, PT_ENTRY_FLOAT_OPS, node->static_flops);

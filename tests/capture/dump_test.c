@@ -66,7 +66,10 @@ END_TEST
 START_TEST(the_dumped_op_log_has_the_flops_that_tfprof_cannot_work_out)
 {
     proftree_context *context = context_that_dumps(PROFTREE_DUMP_FILES, LIST(0));
-    assert_done(take_step(context, 10), context);
+    const pt_bytes trace = run_of("_retval_y_0_0", 1);
+    proftree_context_begin_step(context);
+    assert_done(proftree_context_add_run_metadata(context, trace.data, trace.size), context);
+    assert_done(proftree_context_end_step(context), context);
     ck_assert(pt_bytes_equal(read_bytes("dumps/tfprof_log"),
                              message("1{ 1'x' } 1{ 1'net/W' } 1{ 1'net/mm' 2=20480 }")));
     proftree_context_free(context);
