@@ -1,5 +1,6 @@
 #include "core/tfprof/code_pprof.h"
 
+#include "core/base/text.h"
 #include "core/tfprof/nodes.h"
 #include "core/tfprof/numbers.h"
 #include "core/tfprof/protos.h"
@@ -200,7 +201,10 @@ static bool write_profile(pprof_writer *writer, const pt_ids *nodes, pt_output *
         ok = pt_output_drain(out, err);
     }
     for (pt_str id = 0; ok && id < pt_strings_count(&writer->strings); id++) {
-        pt_tfprof_encode_text(writer->into, PROFILE_STRING, pt_strings_bytes(&writer->strings, id));
+        const size_t mark = pt_encode_begin(writer->into, PROFILE_STRING);
+        /* pprof prints names to a terminal as they are. */
+        pt_text_add_safe(writer->into, pt_strings_bytes(&writer->strings, id));
+        pt_encode_end(writer->into, mark);
         ok = pt_output_drain(out, err);
     }
     const bool is_whole = !writer->strings.failed && !writer->locations.failed &&

@@ -124,6 +124,18 @@ START_TEST(pprof_has_a_sample_for_each_node_and_a_location_for_each_edge)
 }
 END_TEST
 
+START_TEST(pprof_is_not_handed_an_escape_sequence)
+{
+    write_text("run/graph.pbtxt", "node { name: 'a\\033[2J' op: 'Add' }");
+    write_text("run/tfprof_log", "log_entries { name: 'a\\033[2J' code_def {"
+                                 " traces { file: 'm.py' function: 'f' }"
+                                 " traces { file: 'm.py' function: 'g\\033[2J' } } }");
+    ck_assert_int_eq(run("proftree code -output pprof:outfile=p run").status, 0);
+    ck_assert_ptr_nonnull(pt_bytes_find(read_inflated("p"), "m:g\xEF\xBF\xBD[2J"));
+    ck_assert_ptr_null(pt_bytes_find(read_inflated("p"), "\033[2J"));
+}
+END_TEST
+
 enum { NAME = 1, MICROS = 2, TOTAL_MICROS = 6, GROUP_NODES = 10, GROUP_CHILDREN = 11 };
 enum { DEVICES = 10, CHILDREN = 12, TENSOR_VALUE = 15, INPUT_SHAPES = 16, DEFINITIONS = 23 };
 
@@ -215,6 +227,7 @@ TEST_SUITE(tfprof_outputs)
     tcase_add_test(tests, a_scope_timeline_lays_children_end_to_end);
     tcase_add_test(tests, a_graph_timeline_has_lanes_flows_and_memory);
     tcase_add_test(tests, pprof_has_a_sample_for_each_node_and_a_location_for_each_edge);
+    tcase_add_test(tests, pprof_is_not_handed_an_escape_sequence);
     tcase_add_test(tests, a_tree_result_nests_as_its_table_does);
     tcase_add_test(tests, the_op_result_is_a_chain_of_running_sums);
     tcase_add_test(tests, a_result_carries_tensor_values);

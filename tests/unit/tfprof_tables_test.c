@@ -246,6 +246,23 @@ START_TEST(tensor_values_follow_their_rows)
 }
 END_TEST
 
+/* The checkpoint holds bools `b`, a 2x0 `e`, and 2x2 strings `s`, one of them with an escape. */
+START_TEST(strings_and_empty_tensors_print_and_other_types_do_not)
+{
+    write_text("graph.pbtxt", "node { name: 'b' op: 'VariableV2' }\n"
+                              "node { name: 'e' op: 'VariableV2' }\n"
+                              "node { name: 's' op: 'VariableV2' }\n");
+    ck_assert_str_eq(run("proftree graph -select tensor_value -show_name_regexes b,e,s graph.pbtxt "
+                         "--checkpoint_path $DATA/tf/odd-tensors/model")
+                         .out,
+                     "node name | \n"
+                     "_TFProfRoot ()\n"
+                     "  b ()\n"
+                     "  e ()\n[[],\n[],\n],\n"
+                     "  s ()\n[['ab' 'c\xEF\xBF\xBD' ],\n['' 'é' ],\n],\n");
+}
+END_TEST
+
 START_TEST(unfused_batch_norm_and_missing_streams_are_pointed_out)
 {
     write_text("run/graph.pbtxt", "node { name: 'BatchNorm/mul' op: 'Mul' }");
@@ -267,5 +284,6 @@ TEST_SUITE(tfprof_tables)
     tcase_add_test(tests, common_frames_are_hidden_above_a_hundred_forward_nodes);
     tcase_add_test(tests, a_chain_of_a_hundred_thousand_ops_is_no_trouble);
     tcase_add_test(tests, tensor_values_follow_their_rows);
+    tcase_add_test(tests, strings_and_empty_tensors_print_and_other_types_do_not);
     tcase_add_test(tests, unfused_batch_norm_and_missing_streams_are_pointed_out);
 }
