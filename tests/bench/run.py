@@ -1,0 +1,200 @@
+#!/usr/bin/env python3
+"""Runs every benchmark and prints each figure beside its goal. Exits 1 if a goal is missed.
+
+KIT is the folder with the benchmark kit's `compare` and `generate`. docs/performance.md gives
+the method and says how to install the peers.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Callable
+
+HERE = Path(__file__).resolve().parent
+MIB = 2**20
+RANKS = 16
+Row = dict[str, Any]
+
+# Workload, the peer and ratio for CPU time, the peer and ratio for memory.
+PEER_GOALS = (
+    ("tf", "tfprof", 40, "tfprof", 15),
+    ("tf-text", "tfprof", 40, "tfprof", 15),
+    ("torch", "orjson", 4, "json.load", 20),
+    ("torch.gz", "orjson", 3, "json.load", 20),
+    ("pprof", "pprof", 25, "pprof", 4),
+)
+TIMED_VIEW = {"tf": "scope", "torch": "code", "pprof": "code"}
+LARGE_MIB = {"tf": 400, "torch": 200}
+VIEWS = ("scope", "op", "code", "graph", "device")
+
+
+@dataclass
+class Cost:
+    cpu_s: float
+    mib: float
+    total: dict[str, int]
+
+
+class Bench:
+    def __init__(self, build: Path, kit: Path, work: Path) -> None:
+        self.build, self.kit, self.work = build, kit, work
+        self.program = str(build / "proftree")
+        self.missed = 0
+
+    def verdict(self, label: str, holds: bool, figure: str = "") -> None:
+        self.missed += not holds
+        print(f"{'ok    ' if holds else 'MISSED'} {label:58} {figure}", flush=True)
+
+    def at_least(self, label: str, value: float, goal: float) -> None:
+        self.verdict(label, value >= goal, f"{value:8.2f}  (at least {goal:g})")
+
+    def at_most(self, label: str, value: float, goal: float) -> None:
+        self.verdict(label, value <= goal, f"{value:8.2f}  (at most {goal:g})")
+
+    def compare(self, *options: str) -> list[Row]:
+        command = [str(self.kit / "compare"), self.program, "--json", *options]
+        rows: list[Row] = json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)["rows"]
+        for row in rows:
+            if "error" in row:
+                self.verdict(f"{row['workload']} {row['view']} {row['tool']}", False, row["error"])
+        return [row for row in rows if "error" not in row]
+
+    def generated(self, name: str, *command: str) -> Path:
+        """The folder that `command` fills, made only once."""
+        folder = self.work / name
+        if not (folder / "truth.json").exists():
+            subprocess.run([sys.executable, *command, str(folder)], check=True)
+        return folder
+
+    def workload(self, kind: str, size: str) -> Path:
+        return self.generated(f"{kind}-{size}", str(self.kit / "generate"), kind, size)
+
+    def report(self, path: Path, view: str) -> list[str]:
+        return [self.program, "report", "--view", view, "--format=json", "--depth=1", str(path)]
+
+    def cost(self, path: Path, view: str) -> Cost:
+        """The best of three runs. GNU time, unlike this script, adds nothing to a child's peak."""
+        runs = []
+        for _ in range(3):
+            done = subprocess.run(["time", "-f", "%U %S %M", *self.report(path, view)],
+                                  capture_output=True, text=True, check=True)
+            user, system, kib = map(float, done.stderr.splitlines()[-1].split())
+            runs.append(Cost(user + system, kib / 1024, json.loads(done.stdout)["rows"][0]["total"]))
+        return Cost(min(run.cpu_s for run in runs), min(run.mib for run in runs), runs[0].total)
+
+    def instructions(self, path: Path, view: str) -> int:
+        counter = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=/dev/null"]
+        done = subprocess.run([*counter, *self.report(path, view)], capture_output=True, text=True,
+                              check=True)
+        return int(re.findall(r"I\s+refs:\s+([\d,]+)", done.stderr)[-1].replace(",", ""))
+
+
+def truth_of(folder: Path) -> Row:
+    truth: Row = json.loads((folder / "truth.json").read_text())
+    return truth
+
+
+def input_of(folder: Path) -> Path:
+    return folder / str(truth_of(folder)["paths"][0])
+
+
+def peers(bench: Bench) -> None:
+    rows = {(row["workload"], row["tool"]): row for row in bench.compare()}
+    for workload, cpu_peer, cpu_goal, memory_peer, memory_goal in PEER_GOALS:
+        for what, key, peer, goal in (("CPU time", "cpu", cpu_peer, cpu_goal),
+                                      ("memory", "rss_mib", memory_peer, memory_goal)):
+            ours, theirs = rows.get((workload, "product")), rows.get((workload, peer))
+            if ours and theirs:
+                label = f"{workload}: {what}, {peer}'s {theirs[key]:.4g} over our {ours[key]:.3g}"
+                bench.at_least(label, theirs[key] / ours[key], goal)
+            else:
+                bench.verdict(f"{workload}: {what} against {peer}", False, "not measured")
+
+
+def growth(bench: Bench) -> None:
+    for kind, view in TIMED_VIEW.items():
+        folders = [bench.workload(kind, size) for size in ("usual", "large")]
+        usual, large = (bench.cost(input_of(folder), view) for folder in folders)
+        counts = [bench.instructions(input_of(folder), view) for folder in folders]
+        expected = {m: v for m, v in truth_of(folders[1])["total"].items() if m != "flops"}
+        bench.verdict(f"{kind} large: totals", expected.items() <= large.total.items())
+        bench.at_most(f"{kind}: instructions, large over usual", counts[1] / counts[0], 11)
+        bench.at_most(f"{kind}: memory, large over usual", large.mib / usual.mib, 11)
+        if kind in LARGE_MIB:
+            bench.at_most(f"{kind} large: MiB, in {large.cpu_s:.1f} s", large.mib, LARGE_MIB[kind])
+
+
+def shapes(bench: Bench) -> None:
+    views = [word for view in VIEWS for word in ("--view", view)]
+    rows = bench.compare("--kind", "deep", "--kind", "wide", "--no-peers", "--runs", "1", *views)
+    for workload in sorted({row["workload"] for row in rows}):
+        most = max(row["rss_mib"] for row in rows if row["workload"] == workload)
+        bench.at_most(f"{workload}: MiB in the largest of five views", most, 500)
+
+
+def screen(bench: Bench) -> None:
+    small = HERE.parent / "data" / "tf" / "small"
+    wide = bench.workload("wide", "usual") / "tf"
+    command = [sys.executable, str(HERE / "screen_latency.py"), bench.program, str(small), str(wide)]
+    bench.verdict("the screen never waits", subprocess.call(command) == 0)
+
+
+def xplane(bench: Bench) -> None:
+    plane = bench.generated("xplane", str(HERE / "generate_xplane.py"))
+    trace = bench.workload("torch", "usual")
+    ours, reference = (bench.cost(input_of(folder), "code") for folder in (plane, trace))
+    rate, reference_rate = truth_of(plane)["events"] / ours.cpu_s, truth_of(trace)["events"] / reference.cpu_s
+    bench.verdict("xplane: totals", truth_of(plane)["total"].items() <= ours.total.items())
+    bench.at_least("xplane: events a second, over PyTorch JSON's", rate / reference_rate, 1)
+    bench.at_most("xplane: memory over the file's size", ours.mib * MIB / input_of(plane).stat().st_size, 2)
+
+
+def ranks(bench: Bench) -> None:
+    trace = input_of(bench.workload("torch", "usual"))
+    with tempfile.TemporaryDirectory(dir=bench.work) as folder:
+        rest = trace.read_bytes()[1:]
+        for rank in range(RANKS):
+            Path(folder, f"{rank}.json").write_bytes(b'{"distributedInfo": {"rank": %d},' % rank + rest)
+        one, together = bench.cost(trace, "code"), bench.cost(Path(folder), "code")
+    bench.verdict(f"{RANKS} ranks: totals", together.total["time"] == RANKS * one.total["time"])
+    bench.at_most(f"{RANKS} ranks: memory over one rank's", together.mib / one.mib, 3)
+
+
+def recorder(bench: Bench) -> None:
+    bench.verdict("the recorder is cheap", subprocess.call([bench.build / "tests/bench/recorder-bench"]) == 0)
+
+
+PARTS: dict[str, Callable[[Bench], None]] = {
+    part.__name__: part for part in (peers, growth, shapes, screen, xplane, ranks, recorder)
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", metavar="BUILD", type=Path)
+    parser.add_argument("kit", metavar="KIT", type=Path)
+    parser.add_argument("parts", metavar="PART", nargs="*", help=f"of {', '.join(PARTS)}; default all")
+    args = parser.parse_args()
+    if not (args.kit / "compare").exists():
+        parser.error(f"no benchmark kit in {args.kit}; give its folder as BENCH_KIT")
+    if unknown := set(args.parts) - set(PARTS):
+        parser.error(f"no such part: {', '.join(unknown)}")
+
+    work = Path(tempfile.gettempdir(), "proftree-bench-own")
+    work.mkdir(exist_ok=True)
+    bench = Bench(args.build.resolve(), args.kit.resolve(), work)
+    for name in args.parts or PARTS:
+        PARTS[name](bench)
+    print(f"{bench.missed} goals missed")
+    return 1 if bench.missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
