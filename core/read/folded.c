@@ -75,12 +75,40 @@ static bool next_line(pt_source *source, pt_bytes *line)
     return true;
 }
 
+/* py-spy names a frame `encode (json/encoder.py:202)`, or without the line. */
+static void note_source(pt_builder *builder, pt_bytes frame, pt_str name)
+{
+    const char *opening = pt_bytes_ends(frame, ")") ? pt_bytes_find(frame, " (") : NULL;
+    if (!opening)
+        return;
+    pt_bytes file = pt_bytes_between(opening + strlen(" ("), frame.data + frame.size - 1);
+    const pt_bytes digits = pt_bytes_after_last(file, ':');
+    int64_t line;
+    if (digits.size < file.size && pt_parse_integer(digits, &line) && line >= 0 &&
+        line <= INT32_MAX)
+        file.size -= digits.size + 1;
+    else
+        line = 0;
+    if (line > 0 || pt_bytes_ends(file, ".py"))
+        pt_builder_frame(
+            builder, name,
+            (pt_frame){.file = pt_builder_string(builder, file), .line = (int32_t)line});
+}
+
+static pt_str frame_name(pt_builder *builder, pt_bytes frame)
+{
+    const pt_str name = pt_builder_string(builder, frame);
+    if (!pt_profile_frame(pt_builder_profile(builder), name))
+        note_source(builder, frame, name);
+    return name;
+}
+
 static void add_sample(pt_builder *builder, sample parsed, pt_metric metric)
 {
     pt_place stack = {0};
     for (pt_bytes frame; pt_split_next(&parsed.frames, ';', &frame);)
         if (frame.size)
-            stack = pt_stack_push(builder, stack, pt_builder_string(builder, frame));
+            stack = pt_stack_push(builder, stack, frame_name(builder, frame));
     const pt_node node = pt_sample_node(builder, stack);
     pt_builder_add_one(builder, pt_builder_node(builder, &node), PT_STEP_OUTSIDE, metric,
                        parsed.count);

@@ -176,6 +176,21 @@ START_TEST(folded_lines_that_do_not_fit_are_counted)
 }
 END_TEST
 
+START_TEST(folded_frames_that_name_a_file_have_it_as_their_source)
+{
+    pt_profile *profile =
+        read_contents(pt_bytes_of("a;f (lib/x.py:202) 1\na;g (y.py) 1\na;h (inlined) 1\n"));
+    const pt_frame *f = pt_profile_frame(profile, profile->nodes.items[0].name);
+    const pt_frame *g = pt_profile_frame(profile, profile->nodes.items[1].name);
+    ck_assert_str_eq(pt_profile_text(profile, f->file), "lib/x.py");
+    ck_assert_int_eq(f->line, 202);
+    ck_assert_str_eq(pt_profile_text(profile, g->file), "y.py");
+    ck_assert_int_eq(g->line, 0);
+    ck_assert_ptr_null(pt_profile_frame(profile, profile->nodes.items[2].name));
+    pt_profile_free(profile);
+}
+END_TEST
+
 START_TEST(folded_counts_saturate)
 {
     assert_code_view(pt_bytes_of("a;b 99999999999999999999\na;b 1\n"), "a;b 9223372036854775807\n");
@@ -221,6 +236,7 @@ TEST_SUITE(samples)
     tcase_add_loop_test(tests, random_stacks_count_the_same_as_pprof_and_folded, 0, 3);
     tcase_add_test(tests, folded_lines_may_hold_spaces_empty_frames_and_crlf);
     tcase_add_test(tests, folded_lines_that_do_not_fit_are_counted);
+    tcase_add_test(tests, folded_frames_that_name_a_file_have_it_as_their_source);
     tcase_add_test(tests, folded_counts_saturate);
     tcase_add_test(tests, a_cut_gzip_of_folded_stacks_keeps_its_whole_lines);
     tcase_add_test(tests, one_folded_stack_may_be_longer_than_any_window);

@@ -111,8 +111,7 @@ static void hand_over(const reader *self, site *from)
 {
     if (from->costs.calls == PT_UNKNOWN)
         return;
-    pt_values values;
-    values.known = 0;
+    pt_values values = {0};
     pt_values_add(&values, self->plane->is_device ? PT_ACCEL_TIME : PT_CPU_TIME,
                   from->costs.time_ns);
     pt_values_add(&values, PT_CALLS, from->costs.calls);
