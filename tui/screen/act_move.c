@@ -79,25 +79,20 @@ void move_to_end(struct explorer *explorer, int direction)
         move_cursor(explorer, direction * (int64_t)UINT32_MAX);
 }
 
-static bool is_unfolded(const struct outline *outline)
-{
-    return pt_listing_has_children(outline->listing, outline->cursor) &&
-           pt_listing_is_open(outline->listing, outline->cursor);
-}
-
 void toggle_row(struct explorer *explorer)
 {
     pt_error err;
     struct outline *outline = explorer->outline;
     outline_point_at(outline, outline->cursor);
     if (pt_listing_has_children(outline->listing, outline->cursor) &&
-        !pt_listing_set_open(outline->listing, outline->cursor, !is_unfolded(outline), &err))
+        !pt_listing_set_open(outline->listing, outline->cursor, !outline_is_unfolded(outline),
+                             &err))
         explorer_complain(explorer, &err);
 }
 
 void open_row(struct explorer *explorer)
 {
-    if (is_unfolded(explorer->outline))
+    if (outline_is_unfolded(explorer->outline))
         move_cursor(explorer, 1);
     else
         toggle_row(explorer);
@@ -106,7 +101,7 @@ void open_row(struct explorer *explorer)
 void close_row(struct explorer *explorer)
 {
     struct outline *outline = explorer->outline;
-    if (is_unfolded(outline))
+    if (outline_is_unfolded(outline))
         toggle_row(explorer);
     else if (outline->cursor != outline->root)
         outline_point_at(outline, pt_tree_parent(outline->tree, outline->cursor));

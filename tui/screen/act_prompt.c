@@ -25,8 +25,6 @@ void answer_prompt(struct explorer *explorer, int key)
         submit(explorer);
     else if (is_yes_or_no || key == KEY_ESCAPE || key == CONTROL('G'))
         prompt->question = NULL;
-    else if (key == CONTROL('L'))
-        repaint(explorer);
     else
         editor_press(&prompt->editor, key);
 }

@@ -61,6 +61,8 @@ void toggle_levels(struct explorer *explorer);
 
 /* act_export.c */
 void ask_export(struct explorer *explorer);
+
+/* act_copy.c */
 void copy_subtree(struct explorer *explorer);
 
 /* act_pages.c */

@@ -35,26 +35,20 @@ static pt_metric metric_carried(pt_metric metric, const pt_profile *from, const 
     return found && (to->with_data & PT_METRIC_BIT(same)) ? same : to->default_metric;
 }
 
-static bool filter_suits(const char *text, const pt_profile *profile)
+bool choices_carry(struct choices *choices, const pt_profile *from, const pt_profile *to,
+                   pt_error *err)
 {
-    pt_error err;
-    pt_filter *filter = pt_filter_parse(profile, text, NULL, &err);
-    const bool suits = filter || err.status != PT_BAD_USAGE;
-    pt_filter_free(filter);
-    return suits;
-}
-
-struct choices choices_carried(const struct choices *choices, const pt_profile *from,
-                               const pt_profile *to)
-{
-    struct choices carried = *choices;
-    carried.selection = selection_carried(choices->selection, from, to);
-    carried.sort.metric = metric_carried(choices->sort.metric, from, to);
+    choices->selection = selection_carried(choices->selection, from, to);
+    choices->sort.metric = metric_carried(choices->sort.metric, from, to);
     if (pt_view_lacks(to, choices->shape.view) && !pt_view_lacks(from, choices->shape.view))
-        carried.shape.view = pt_default_view(to);
-    if (!filter_suits(choices->filter, to))
-        carried.filter[0] = '\0';
-    return carried;
+        choices->shape.view = pt_default_view(to);
+    pt_filter *filter = pt_filter_parse(to, choices->filter, NULL, err);
+    if (!filter) {
+        choices->filter[0] = '\0';
+        return err->status == PT_BAD_USAGE;
+    }
+    pt_filter_free(filter);
+    return true;
 }
 
 bool choices_invert(const struct choices *choices)

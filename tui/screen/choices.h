@@ -16,9 +16,9 @@ struct choices {
 bool choices_from_options(const struct options *options, const pt_profile *profile,
                           struct choices *choices, pt_error *err);
 
-/* The nearest thing to `choices`, which were made for `from`, that suits `to`. */
-struct choices choices_carried(const struct choices *choices, const pt_profile *from,
-                               const pt_profile *to);
+/* Turns choices that were made for `from` into the nearest that suit `to`. */
+bool choices_carry(struct choices *choices, const pt_profile *from, const pt_profile *to,
+                   pt_error *err);
 pt_selection selection_carried(pt_selection selection, const pt_profile *from,
                                const pt_profile *to);
 

@@ -7,7 +7,7 @@
 
 enum {
     NARROWEST_NAME = 12,
-    USUAL_NAME = 28,
+    USUAL_NAME = 27,
     WIDEST_TITLE = 24,
     VERDICT_CELLS = 6,
     SHORT_BAR_CELLS = 7,
@@ -92,7 +92,9 @@ static void add_others(const struct explorer *explorer, struct columns *columns,
 static bool has_backward(const struct outline *outline)
 {
     const pt_sort sort = outline->choices.sort;
-    return !sort.by_self && sort.metric <= PT_ACCEL_TIME &&
+    /* In the code view each row is of one phase, and its name says which. */
+    return outline->choices.shape.view != PT_VIEW_CODE && !sort.by_self &&
+           sort.metric <= PT_ACCEL_TIME &&
            pt_tree_backward(outline->tree, PT_ROOT, sort.metric) != PT_UNKNOWN;
 }
 
@@ -100,11 +102,10 @@ void columns_choose(const struct explorer *explorer, int width, struct columns *
 {
     const struct outline *outline = explorer->outline;
     const pt_sort sort = outline->choices.sort;
-    /* Frames and kernels have longer names than layers do. */
-    const int name_width =
-        most(USUAL_NAME, outline->choices.shape.view == PT_VIEW_SCOPE ? width * 2 / 5 : width / 2);
+    const int wanted = most(outline->name_cells + 2, width / 3);
+    const int name_width = clamp(wanted, USUAL_NAME, width * 3 / 5);
     columns->count = 1;
-    columns->items[0] = (struct column){COLUMN_NAME, sort.metric, .width = width};
+    columns->items[0] = (struct column){COLUMN_NAME, sort.metric, .width = most(width - 1, 1)};
     snprintf(columns->items[0].title, sizeof columns->items[0].title, "name%s",
              !sort.by_name   ? ""
              : sort.reversed ? "▼"
@@ -113,7 +114,8 @@ void columns_choose(const struct explorer *explorer, int width, struct columns *
     if (outline->diff)
         add_pair(columns, COLUMN_BEFORE, sort.metric, "before", "after", USUAL_NAME - FIGURE_CELLS);
     else if (has_backward(outline))
-        add_pair(columns, COLUMN_FORWARD, sort.metric, "fwd", "bwd", name_width);
+        add_pair(columns, COLUMN_FORWARD, sort.metric, "fwd", "bwd",
+                 clamp(wanted, USUAL_NAME, width * 2 / 5));
     add_others(explorer, columns, name_width);
 }
 

@@ -28,7 +28,7 @@ struct columns {
     size_t count;
 };
 
-/* Their widths add up to `width`, and the name comes first. */
+/* The name comes first, and takes what the others and a margin leave of `width`. */
 void columns_choose(const struct explorer *explorer, int width, struct columns *columns);
 
 const struct column *column_at(const struct columns *columns, int x); /* or NULL */

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-enum { WIDEST_METRIC_NAME = 20, ROOM_FOR_MEANING = 28 };
+enum { WIDEST_METRIC_NAME = 20 };
 
 static pt_metric_set listed_metrics(const struct explorer *explorer)
 {
@@ -60,7 +60,18 @@ static void write_cells(const struct explorer *explorer, struct pen *pen, enum r
     pen_cell(pen, role, PERCENT_CELLS, line->percent.text);
 }
 
-void write_metric_table(const struct explorer *explorer, struct flow *flow)
+static pt_metric_set most_telling(const struct explorer *explorer, int count)
+{
+    static const pt_metric spare[] = {PT_RESIDUAL_BYTES, PT_OUTPUT_BYTES, PT_PEAK_BYTES,
+                                      PT_CPU_TIME, PT_AT_PEAK};
+    pt_metric_set metrics = listed_metrics(explorer);
+    for (size_t i = 0; i < PT_COUNT(spare) && __builtin_popcount(metrics) > count; i++)
+        if (spare[i] != explorer_metric(explorer))
+            metrics &= ~PT_METRIC_BIT(spare[i]);
+    return metrics;
+}
+
+void write_metric_table(const struct explorer *explorer, int most_metrics, struct flow *flow)
 {
     static const struct table_line of_values = {{"self"}, {"%"}, {"total"}, {"%"}};
     static const struct table_line of_changes = {{"before"}, {""}, {"after"}, {"%"}};
@@ -69,8 +80,9 @@ void write_metric_table(const struct explorer *explorer, struct flow *flow)
         least(name_width(explorer), flow->column.width - 2 * FIGURE_CELLS - PERCENT_CELLS);
     struct pen pen = flow_line(flow);
     pen_take(&pen, names);
+    pen_fill(pen, ROLE_TEXT, " "); /* the headings can lie on the pane's border */
     write_cells(explorer, &pen, ROLE_HEADING, is_diff ? &of_changes : &of_values);
-    for (pt_metric_set left = listed_metrics(explorer); left;) {
+    for (pt_metric_set left = most_telling(explorer, most_metrics); left;) {
         const pt_metric metric = pt_metric_take(&left);
         const pt_metric_info *info = &explorer_profile(explorer)->metrics[metric];
         const struct table_line line =
@@ -79,8 +91,6 @@ void write_metric_table(const struct explorer *explorer, struct flow *flow)
         struct pen name = pen_take(&pen, names);
         pen_text(&name, metric == explorer_metric(explorer) ? ROLE_KEY : ROLE_TEXT, info->name);
         write_cells(explorer, &pen, ROLE_TEXT, &line);
-        if (pen_room(&pen) >= ROOM_FOR_MEANING)
-            pen_format(&pen, ROLE_FAINT, "  %s", info->meaning);
     }
 }
 
@@ -92,19 +102,18 @@ static void write_flop_rate(const pt_tree *tree, pt_row row, struct flow *flow)
     if (flops <= 0 || time <= 0)
         return;
     struct pen pen = detail_line(flow, "rate");
-    pen_format(&pen, ROLE_TEXT, "%s%s%s",
-               pt_tree_profile(tree)->estimated & PT_METRIC_BIT(PT_FLOPS) ? "~" : "",
+    pen_format(&pen, ROLE_TEXT, "%s%s%s", mark_of(pt_tree_profile(tree), PT_FLOPS, flops),
                pt_format_flop_rate(flops, on_device > 0 ? on_device : time).text,
-               on_device > 0 ? " of device time" : "");
+               on_device > 0 ? " on device" : "");
     pen = detail_line(flow, "");
-    pen_format(&pen, ROLE_TEXT, "flops known for %s%% of time",
+    pen_format(&pen, ROLE_TEXT, "flops for %s%% of the time",
                pt_format_percent(pt_or_zero(pt_tree_time_with_flops(tree, row)), time).text);
 }
 
 static void write_phases(const pt_tree *tree, pt_row row, pt_metric metric, struct flow *flow)
 {
     const int64_t backward = metric <= PT_ACCEL_TIME ? pt_tree_backward(tree, row, metric) : 0;
-    if (backward <= 0)
+    if (backward <= 0 || backward == pt_tree_total(tree, row, metric))
         return;
     struct pen pen = detail_line(flow, "phases");
     pen_format(&pen, ROLE_TEXT, "%s fwd · %s bwd",
@@ -138,26 +147,38 @@ void write_rates(const struct explorer *explorer, struct flow *flow)
     write_phases(outline->tree, outline->cursor, explorer_metric(explorer), flow);
 }
 
+static void write_meaning(struct flow *flow, const char *name, const char *meaning)
+{
+    struct pen pen = flow_line(flow);
+    pen_text(&pen, ROLE_TEXT, name);
+    pen_format(&pen, ROLE_FAINT, " %s", meaning);
+}
+
+/* One metric stands for each kind. A missing accelerator is seldom a mistake, so it is left to
+ * the page of warnings. */
+static void write_lacks(const pt_profile *profile, struct flow *flow)
+{
+    static const pt_metric kinds[] = {PT_TIME, PT_BYTES, PT_FLOPS};
+    for (size_t i = 0; i < PT_COUNT(kinds); i++) {
+        const char *lack = profile->metric_lacks[kinds[i]];
+        if (lack)
+            flow_labelled(flow, ROLE_WARNING, profile->metrics[kinds[i]].name, (int)sizeof "flops",
+                          ROLE_FAINT, pt_bytes_of(lack));
+    }
+}
+
 void write_meanings(const struct explorer *explorer, struct flow *flow)
 {
     const pt_profile *profile = explorer_profile(explorer);
     const pt_metric_set listed = listed_metrics(explorer);
-    const char *last_lack = "";
-    for (pt_metric metric = 0; metric < profile->metric_count; metric++) {
-        const char *name = profile->metrics[metric].name;
-        const char *meaning = profile->metrics[metric].meaning;
-        const char *lack = metric < PT_BUILTIN_METRICS ? profile->metric_lacks[metric] : NULL;
-        const int indent = (int)strnlen(name, WIDEST_METRIC_NAME) + 1;
-        if ((listed & PT_METRIC_BIT(metric)) && meaning && *meaning) {
-            flow_labelled(flow, ROLE_TEXT, name, indent, ROLE_FAINT, pt_bytes_of(meaning));
-        } else if (lack && strcmp(lack, last_lack) != 0) {
-            flow_labelled(flow, ROLE_WARNING, name, indent, ROLE_FAINT, pt_bytes_of(lack));
-            last_lack = lack;
-        }
+    for (pt_metric_set left = listed; left;) {
+        const pt_metric_info *info = &profile->metrics[pt_metric_take(&left)];
+        if (info->meaning && *info->meaning)
+            write_meaning(flow, info->name, info->meaning);
     }
     if (profile->estimated & listed)
-        flow_labelled(flow, ROLE_TEXT, "~", 2, ROLE_FAINT, pt_bytes_of("an estimate"));
+        write_meaning(flow, "~", "an estimate");
     if (profile->lower_bounds & ~profile->estimated & listed)
-        flow_labelled(flow, ROLE_TEXT, "≥", 2, ROLE_FAINT,
-                      pt_bytes_of("a lower bound; w says why"));
+        write_meaning(flow, "≥", "a lower bound; w says why");
+    write_lacks(profile, flow);
 }

@@ -135,10 +135,11 @@ bool explorer_show(struct explorer *explorer, struct document *document, struct 
 {
     pt_error err;
     const struct outline *old = explorer->outline;
-    const struct choices choices =
-        choices_carried(&old->choices, explorer_profile(explorer), document->profile);
-    struct outline *outline = outline_new(document->profile, profile_of(base), &choices, old,
-                                          explorer_progress(explorer), &err);
+    struct choices choices = old->choices;
+    struct outline *outline = NULL;
+    if (choices_carry(&choices, explorer_profile(explorer), document->profile, &err))
+        outline = outline_new(document->profile, profile_of(base), &choices, old,
+                              explorer_progress(explorer), &err);
     if (outline) {
         free_outlines(explorer);
         set_outline(explorer, outline);

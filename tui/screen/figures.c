@@ -9,7 +9,7 @@ static pt_number_text prefixed(const char *prefix, pt_number_text number)
     return result;
 }
 
-static const char *mark_of(const pt_profile *profile, pt_metric metric, int64_t value)
+const char *mark_of(const pt_profile *profile, pt_metric metric, int64_t value)
 {
     if (value == PT_UNKNOWN)
         return "";

@@ -8,7 +8,10 @@
 /* The widest figure, with a space before it. */
 enum { FIGURE_CELLS = 9, PERCENT_CELLS = 7 };
 
-/* With `~` before an estimate and `≥` before a lower bound. */
+/* `~` for an estimate, `≥` for a lower bound, else nothing. */
+const char *mark_of(const pt_profile *profile, pt_metric metric, int64_t value);
+
+/* The value after its mark. */
 pt_number_text figure(const pt_profile *profile, pt_metric metric, int64_t value);
 
 /* A self or total of `tree`, which in a diff is a change and has its sign. */

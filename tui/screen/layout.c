@@ -55,7 +55,8 @@ static void place_timeline(struct layout *layout, struct rect *rest)
 
 static void place_details(const struct explorer *explorer, struct layout *layout, struct rect *rest)
 {
-    layout->has_details_beside = rest->width >= WIDTH_FOR_DETAILS_BESIDE;
+    layout->has_details_beside =
+        rest->width >= WIDTH_FOR_DETAILS_BESIDE && explorer->display == SHOW_TREE;
     if (layout->has_details_beside) {
         layout->details =
             take_right(rest, clamp(rest->width * 3 / 10, NARROWEST_DETAILS, WIDEST_DETAILS));
@@ -63,7 +64,7 @@ static void place_details(const struct explorer *explorer, struct layout *layout
         layout->details = take_bottom(rest, rest->height * 3 / 4);
     } else if (rest->height >= HEIGHT_FOR_DETAILS) {
         const int metrics = __builtin_popcount(pt_tree_metrics(explorer->outline->tree));
-        const int wanted = most(metrics + 2, FEWEST_DETAIL_LINES);
+        const int wanted = most(metrics + 1, FEWEST_DETAIL_LINES);
         layout->details = take_bottom(rest, least(wanted, rest->height * 2 / 5));
     }
 }

@@ -3,6 +3,8 @@
 /* The path that is open at first ends where it holds less than this of the whole. */
 #define OPENING_SHARE 0.1
 
+enum { SAMPLED_LINES = 40, LINES_PER_CUT_NAME = 10, WIDEST_NAME = 120 };
+
 static bool count_tree(struct counted_tree *counted, const pt_profile *profile,
                        const struct choices *choices, pt_selection selection, pt_progress progress,
                        pt_error *err)
@@ -99,6 +101,23 @@ static bool fill(struct outline *outline, const struct outline *like, pt_progres
     return open_heaviest(outline, err);
 }
 
+static int usual_name_cells(const struct outline *outline)
+{
+    int lines_of_width[WIDEST_NAME + 1] = {0}, lines = 0;
+    for (; lines < SAMPLED_LINES && (size_t)lines < pt_listing_size(outline->listing); lines++) {
+        const pt_row row = pt_listing_row(outline->listing, (size_t)lines);
+        const size_t level =
+            pt_tree_depth(outline->tree, row) - pt_tree_depth(outline->tree, outline->root);
+        lines_of_width[pt_min((int64_t)(level + pt_tree_name(outline->tree, row).size),
+                              WIDEST_NAME)]++;
+    }
+    int cells = WIDEST_NAME;
+    for (int cut = lines_of_width[cells]; cut <= lines / LINES_PER_CUT_NAME;
+         cut += lines_of_width[cells])
+        cells--;
+    return cells;
+}
+
 struct outline *outline_new(const pt_profile *profile, const pt_profile *base,
                             const struct choices *choices, const struct outline *like,
                             pt_progress progress, pt_error *err)
@@ -109,10 +128,12 @@ struct outline *outline_new(const pt_profile *profile, const pt_profile *base,
         return NULL;
     }
     outline->choices = *choices;
-    if (make_trees(outline, profile, base, progress, err) && fill(outline, like, progress, err))
-        return outline;
-    outline_free(outline);
-    return NULL;
+    if (!make_trees(outline, profile, base, progress, err) || !fill(outline, like, progress, err)) {
+        outline_free(outline);
+        return NULL;
+    }
+    outline->name_cells = usual_name_cells(outline);
+    return outline;
 }
 
 void outline_free(struct outline *outline)

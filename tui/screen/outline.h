@@ -27,6 +27,7 @@ struct outline {
     size_t zoom_count;
     size_t first_line; /* scrolled off the top */
     int first_depth;   /* levels scrolled off the left */
+    int name_cells;    /* that most of the first names need; fixed, so that columns stay put */
 };
 
 /* Borrows the profiles; `base` may be NULL. The place and the open rows are those of `like`, which
@@ -52,6 +53,13 @@ bool outline_go_to(struct outline *outline, pt_row row, pt_error *err);
 static inline void outline_point_at(struct outline *outline, pt_row row)
 {
     outline->cursor = outline->wanted = row;
+}
+
+/* Whether the cursor's children are listed. */
+static inline bool outline_is_unfolded(const struct outline *outline)
+{
+    return pt_listing_has_children(outline->listing, outline->cursor) &&
+           pt_listing_is_open(outline->listing, outline->cursor);
 }
 
 /* The row of `current.tree` behind a shown row; PT_NO_ROW for one that a diff removed. */

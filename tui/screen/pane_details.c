@@ -64,7 +64,7 @@ static void write_reference(const struct explorer *explorer, struct flow *flow)
 static void write_about_row(const struct explorer *explorer, struct flow *flow)
 {
     write_title(explorer, flow);
-    write_metric_table(explorer, flow);
+    write_metric_table(explorer, PT_MAX_METRICS, flow);
     flow_line(flow);
     write_beyond_table(explorer, flow);
 }
@@ -115,7 +115,7 @@ static void draw_reference_under(const struct explorer *explorer, const struct f
     if (flow.column.height + 1 >= whole.lines) {
         flow.skipped = whole.lines - flow.column.height;
         write_reference(explorer, &flow);
-    } else if (flow.column.height >= meanings.lines / 2) {
+    } else if (flow.column.height > 2) {
         flow.skipped = meanings.lines - flow.column.height;
         write_meanings(explorer, &flow);
     }
@@ -123,11 +123,11 @@ static void draw_reference_under(const struct explorer *explorer, const struct f
 
 static void draw_in_two_columns(const struct explorer *explorer, struct rect inside)
 {
-    struct flow table = {.column = {inside.top, inside.left, inside.height, TABLE_CELLS}};
+    struct flow table = {.column = {inside.top - 1, inside.left, inside.height + 1, TABLE_CELLS}};
     struct flow rest = {.column = inside};
     rest.column.left += TABLE_CELLS + 2;
     rest.column.width -= TABLE_CELLS + 2;
-    write_metric_table(explorer, &table);
+    write_metric_table(explorer, inside.height, &table);
     write_title(explorer, &rest);
     write_beyond_table(explorer, &rest);
     draw_reference_under(explorer, &rest);

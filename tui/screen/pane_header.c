@@ -64,12 +64,20 @@ static bool summarise_time(const pt_profile *profile, pt_selection selection, pt
     if (elapsed <= 0)
         return true;
     separate(into);
-    if (is_one || times.count < 2)
-        pt_buffer_format(into, "%s elapsed", time_figure(elapsed).text);
-    else
-        pt_buffer_format(into, "%s each (%s–%s)", time_figure(elapsed).text,
-                         time_figure(times.least_ns).text, time_figure(times.most_ns).text);
+    const bool is_median = !is_one && times.count > 1;
+    pt_buffer_format(into, "%s %s", time_figure(elapsed).text, is_median ? "each" : "elapsed");
+    if (is_median && times.least_ns != times.most_ns)
+        pt_buffer_format(into, " (%s–%s)", time_figure(times.least_ns).text,
+                         time_figure(times.most_ns).text);
     return true;
+}
+
+static bool has_other_allocators(const pt_profile *profile, const pt_peak *peak)
+{
+    for (size_t i = 0; i < profile->peaks.count; i++)
+        if (profile->peaks.items[i].allocator != peak->allocator)
+            return true;
+    return false;
 }
 
 static void summarise_peak(const pt_profile *profile, pt_selection selection, pt_buffer *into)
@@ -79,8 +87,10 @@ static void summarise_peak(const pt_profile *profile, pt_selection selection, pt
         return;
     separate(into);
     pt_buffer_format(into, "peak %s", pt_format_value(peak->bytes, PT_UNIT_BYTES).text);
+    if (has_other_allocators(profile, peak))
+        pt_buffer_format(into, " on %s", pt_profile_text(profile, peak->allocator));
     if (peak->before_capture > 0)
-        pt_buffer_format(into, " (%s from before the capture)",
+        pt_buffer_format(into, " (%s before capture)",
                          pt_format_value(peak->before_capture, PT_UNIT_BYTES).text);
 }
 

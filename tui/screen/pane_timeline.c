@@ -49,10 +49,11 @@ static void add_track(const struct explorer *explorer, uint32_t track, pt_row ma
 {
     const struct timeline *timeline = &explorer->timeline;
     const struct stretch within = tracks_within(&timeline->tracks, track, timeline->window);
-    const double start = timeline->window.from, scale = strip->count / timeline_length(timeline);
+    const double start = timeline->window.from, length = timeline_length(timeline);
     for (uint32_t place = within.start; strip->count && place < within.end; place++) {
         const struct interval time = tracks_interval(&timeline->tracks, place);
-        const struct interval in_cells = {(time.from - start) * scale, (time.to - start) * scale};
+        const struct interval in_cells = {(time.from - start) * strip->count / length,
+                                          (time.to - start) * strip->count / length};
         /* One that ends just as the window begins is not in it. */
         if (in_cells.to > 0 || in_cells.from == 0)
             add_execution(
@@ -85,7 +86,7 @@ static void draw_execution(const struct explorer *explorer, struct pen pen, uint
         role = ROLE_CURSOR;
     else if (*outline->choices.filter && !pt_tree_node_values(outline->current.tree, node, &values))
         role = ROLE_FAINT;
-    pen_fill(pen, role, " ");
+    pen_fill(pen, role, "─"); /* so that it differs from idleness without colour */
     pen_text(&pen, role, "▏");
     if (pen_room(&pen) >= ROOM_FOR_NAME)
         pen_name(&pen, role, name);
@@ -103,7 +104,7 @@ static void draw_track(const struct explorer *explorer, struct pen pen, uint32_t
                strip.cells[end].place == cell->place)
             end++;
         struct pen part = pen_take(&pen, end - x);
-        if (is_solid(cell))
+        if (end - x > 1)
             draw_execution(explorer, part, cell->place);
         else if (cell->has_work)
             pen_text(&part, ROLE_BAR, cell->busy < 0.35 ? "░" : cell->busy < 0.7 ? "▒" : "▓");

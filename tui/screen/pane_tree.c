@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { SCROLL_MARGIN = 2, FOLD_MARK_CELLS = 2, SIDEWAYS_STEP = 6 };
+enum { STRIDES_PER_PAGE = 4, FOLD_MARK_CELLS = 2, SIDEWAYS_STEP = 6 };
 
 /* How depth becomes indentation. Deep trees get one cell a level, and scroll sideways. */
 struct indentation {
@@ -43,15 +43,20 @@ static int unbounded_indent(const struct outline *outline, struct indentation ho
     return (level_of(outline, row) - outline->first_depth) * how.cells_per_level;
 }
 
+/* Beside the details a scroll costs three times the bytes of a move, so it goes in strides. */
 static void scroll_down_to_cursor(struct outline *outline, int height)
 {
     const int64_t line = (int64_t)pt_listing_line(outline->listing, outline->cursor);
     const int64_t size = (int64_t)pt_listing_size(outline->listing);
-    const int margin = least(SCROLL_MARGIN, (height - 1) / 2);
+    const bool shows_child = height > 1 && outline_is_unfolded(outline);
+    const int stride = height / STRIDES_PER_PAGE;
     int64_t first = (int64_t)outline->first_line;
-    if (line < first - height || line >= first + 2 * (int64_t)height)
+    if (line < first - stride - 1 || line > first + height + stride)
         first = line - height / 2;
-    first = pt_max(pt_min(first, line - margin), line + margin - (height - 1));
+    else if (line < first)
+        first = line - stride;
+    else if (line + shows_child >= first + height)
+        first = line + shows_child - (height - 1) + stride;
     outline->first_line = (size_t)pt_max(0, pt_min(first, size - height));
 }
 

@@ -30,6 +30,10 @@ static void handle(struct explorer *explorer, struct event event)
     const bool is_mouse = event.key >= KEY_CLICK;
     if (event.key == KEY_RESIZE || (is_mouse && explorer->prompt.question))
         return;
+    if (event.key == CONTROL('L')) { /* in any place, and it dismisses nothing */
+        repaint(explorer);
+        return;
+    }
     explorer->notice.text[0] = '\0';
     if (is_mouse)
         use_mouse(explorer, event);

@@ -1,0 +1,129 @@
+#!/usr/bin/env python3
+"""Measures what keys cost in the real explorer, on a small profile and on a very wide one.
+
+    screen_latency.py PROGRAM SMALL_PROFILE WIDE_PROFILE
+
+A move or a page on the wide profile should cost at most twice what it does on the small one.
+A sort, filter, search, or change of view or step should cost at most a fifth of the load.
+Costs are the program's CPU time, so a busy machine disturbs them little. Linux only.
+"""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import pty
+import select
+import statistics
+import struct
+import sys
+import termios
+import time
+
+ROWS, COLUMNS = 40, 120
+MOVE_GOAL, WORK_GOAL = 2.0, 0.2
+REPEATS = 30
+PATIENCE_S = 300
+
+# Longer than the pause after which the explorer finishes work that it had put off.
+QUIET_S = 0.08
+
+# Each goes there and back, so that it keeps its length on a profile of any size.
+MOVES = {"move": ["j"] * REPEATS + ["k"] * REPEATS, "page": [" ", "b"] * REPEATS}
+
+# The keys that are measured, then those that undo them.
+WORK = {
+    "sort by the next metric": ("s", "T"),
+    "reverse the order": ("I", "I"),
+    "filter by a metric": ("fcalls>0\r", "f\x15\r"),
+    "filter by a word": ("f7\r", "f\x15\r"),
+    "search": ("/77\r", "g"),
+    "change of step": ("]", "["),
+    "op view": ("2", ""),
+    "code view": ("3", ""),
+    "device view": ("5", ""),
+    "scope view": ("1", ""),
+    "flame graph": ("v", ""),
+}
+
+
+class Explorer:
+    """The program in a pty."""
+
+    def __init__(self, program: str, profile: str) -> None:
+        self.pid, self.terminal = pty.fork()
+        if self.pid == 0:
+            fcntl.ioctl(0, termios.TIOCSWINSZ, struct.pack("4H", ROWS, COLUMNS, 0, 0))
+            os.environ.update(TERM="xterm-256color", LANG="C.UTF-8")
+            os.execv(program, [program, profile])
+        seen = b""
+        while b"help" not in seen:
+            seen = seen[-4096:] + self.read(PATIENCE_S)
+        self.settle()
+        self.load_s = self.cpu_s()
+
+    def read(self, wait_s: float) -> bytes:
+        if not select.select([self.terminal], [], [], wait_s)[0]:
+            return b""
+        try:
+            return os.read(self.terminal, 1 << 16)
+        except OSError:
+            sys.exit("the explorer ended early; run it by hand to see why")
+
+    def cpu_s(self) -> float:
+        return time.clock_gettime(~self.pid << 3 | 2)  # what clock_getcpuclockid(3) gives
+
+    def is_asleep(self) -> bool:
+        with open(f"/proc/{self.pid}/stat", encoding="ascii") as stat:
+            return stat.read().rpartition(")")[2].split()[0] == "S"
+
+    def settle(self) -> None:
+        while True:
+            before = self.cpu_s()
+            if not self.read(QUIET_S) and self.is_asleep() and self.cpu_s() == before:
+                return
+
+    def cost_s(self, keys: str) -> float:
+        before = self.cpu_s()
+        os.write(self.terminal, keys.encode())
+        self.settle()
+        return self.cpu_s() - before
+
+    def move_costs_s(self) -> dict[str, float]:
+        self.cost_s("h*")  # closes the root, then opens everything
+        return {name: statistics.median(map(self.cost_s, keys)) for name, keys in MOVES.items()}
+
+    def quit(self) -> None:
+        os.close(self.terminal)
+        os.waitpid(self.pid, 0)
+
+
+def open_costs(program: str, profile: str) -> tuple[Explorer, dict[str, float]]:
+    explorer = Explorer(program, profile)
+    return explorer, explorer.move_costs_s()
+
+
+def report(name: str, cost_s: float, against: str, base_s: float, goal: float) -> None:
+    ratio = cost_s / base_s
+    verdict = "ok" if ratio <= goal else "OVER"
+    print(f"{name:<24}{cost_s * 1e3:9.2f} ms {ratio:7.2f} x {against:<18} goal {goal:<4} {verdict}")
+
+
+def main() -> None:
+    if len(sys.argv) != 4:
+        sys.exit(__doc__)
+    program, small_profile, wide_profile = sys.argv[1:]
+    small, small_moves = open_costs(program, small_profile)
+    small.quit()
+    wide, wide_moves = open_costs(program, wide_profile)
+    print(f"{'load':<24}{wide.load_s * 1e3:9.2f} ms")
+    for name, cost_s in wide_moves.items():
+        report(name, cost_s, "the small profile", small_moves[name], MOVE_GOAL)
+    for name, (keys, undo) in WORK.items():
+        report(name, wide.cost_s(keys), "the load", wide.load_s, WORK_GOAL)
+        wide.cost_s(undo)
+    wide.quit()
+
+
+if __name__ == "__main__":
+    main()
