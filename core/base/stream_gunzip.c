@@ -1,4 +1,5 @@
 /* Inflates every member of a gzip file. */
+#include "core/base/limits.h"
 #include "core/base/stream.h"
 
 #include <inttypes.h>
@@ -12,7 +13,7 @@ typedef struct {
     pt_stream stream;
     pt_stream *below;
     z_stream zlib;
-    uint64_t fed;
+    uint64_t fed, inflated;
     bool between_members, ended;
     char input[];
 } gunzip;
@@ -50,6 +51,17 @@ static void inflate_some(gunzip *self)
     self->ended = err->status != PT_OK;
 }
 
+static bool is_plausible(gunzip *self)
+{
+    if (self->inflated <= PT_GZIP_GRACE_BYTES || self->inflated / PT_MAX_GZIP_RATIO <= self->fed)
+        return true;
+    self->ended = true;
+    return pt_fail(&self->stream.status->error, PT_BAD_INPUT,
+                   "the gzip data inflates over %d times, far more than a profile does; if you "
+                   "trust it, gunzip it first",
+                   PT_MAX_GZIP_RATIO);
+}
+
 static size_t read_gunzip(pt_stream *stream, char *into, size_t room)
 {
     gunzip *self = (gunzip *)stream;
@@ -67,7 +79,8 @@ static size_t read_gunzip(pt_stream *stream, char *into, size_t room)
             stream->status->cut = !self->between_members;
         }
     }
-    return wanted - self->zlib.avail_out;
+    self->inflated += wanted - self->zlib.avail_out;
+    return is_plausible(self) ? wanted - self->zlib.avail_out : 0;
 }
 
 static void close_gunzip(pt_stream *stream)

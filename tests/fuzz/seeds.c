@@ -2,13 +2,15 @@
 #include "core/base/encode.h"
 #include "core/base/wire.h"
 #include "core/read/load.h"
+#include "core/read/tensorflow/tensorflow.h"
 #include "core/tfprof/profile_proto.h"
 #include "tests/fuzz/exercise.h"
 #include "tests/fuzz/targets.h"
 
 #include <glob.h>
 
-enum { LARGEST_SEED = 200 * 1000, EVENT_GRAPH = 4, EVENT_RUN = 8, TAGGED_RUN_METADATA = 2 };
+enum { LARGEST_SEED = 200 * 1000 };
+enum { SAVED_META_GRAPH = 2, EVENT_GRAPH = 4, EVENT_RUN = 8, TAGGED_RUN_METADATA = 2 };
 
 #define DATA_FOLDER PT_SOURCE_DIR "/tests/data/"
 
@@ -67,9 +69,9 @@ static pt_bytes first_block_of(pt_bytes index)
 static void seed_event(const seeding *self, const pt_reader *reader, pt_bytes file)
 {
     pt_buffer event = {0};
-    if (strcmp(reader->name, "graph") == 0) {
+    if (reader == &pt_reader_graph_def) {
         pt_encode_bytes(&event, EVENT_GRAPH, file);
-    } else if (strcmp(reader->name, "run-metadata") == 0) {
+    } else if (reader == &pt_reader_run_metadata) {
         const size_t mark = pt_encode_begin(&event, EVENT_RUN);
         pt_encode_bytes(&event, TAGGED_RUN_METADATA, file);
         pt_encode_end(&event, mark);
@@ -84,6 +86,7 @@ static void seed_from_file(const seeding *self, const char *path)
     pt_buffer contents = {0};
     const pt_reader *reader = read_seed(path, &contents);
     const pt_bytes file = pt_buffer_bytes(&contents);
+    pt_field field;
     if (reader && (reader == self->target->reader || is_named(self, "detect") ||
                    (is_named(self, "text-proto") && strstr(path, ".pbtxt")) ||
                    (is_named(self, "json") && strstr(path, ".json"))))
@@ -91,6 +94,9 @@ static void seed_from_file(const seeding *self, const char *path)
     else if (reader && is_named(self, "checkpoint-table") &&
              pt_bytes_ends(pt_bytes_of(path), ".index"))
         self->use(self->target, first_block_of(file), self->context);
+    else if (reader == &pt_reader_saved_model && is_named(self, "meta-graph") &&
+             pt_wire_find(file, PT_TAG(SAVED_META_GRAPH, PT_WIRE_BYTES), &field))
+        self->use(self->target, field.bytes, self->context);
     else if (reader && is_named(self, "event-record"))
         seed_event(self, reader, file);
     pt_buffer_free(&contents);
@@ -129,7 +135,7 @@ static void seed_from_run(const seeding *self, const char *const *paths, size_t 
 /* Real ones are too large to mutate well. */
 static void seed_profile_proto(const seeding *self)
 {
-    static const char *const path = DATA_FOLDER "tf/small";
+    static const char *const path = DATA_FOLDER "tf/one-layer";
     const pt_load_options options = {.build = {.rules = PT_RULES_TFPROF, .keep_tensorflow = true}};
     pt_output out = {0};
     pt_error err;
@@ -144,11 +150,11 @@ void for_each_seed(const fuzz_target *target, seed_user *use, void *context)
 {
     static const char *const patterns[] = {DATA_FOLDER "*/*/*", DATA_FOLDER "*/*/*/*",
                                            DATA_FOLDER "*/*/plugins/profile/*/*"};
-    static const char *const tensorflow_run[] = {DATA_FOLDER "tf/small/run_metadata",
-                                                 DATA_FOLDER "tf/small/tfprof_log",
-                                                 DATA_FOLDER "tf/small/graph.pbtxt"};
-    static const char *const two_ranks[] = {DATA_FOLDER "traces/onnxruntime/profile.json",
-                                            DATA_FOLDER "traces/onnxruntime/profile.json"};
+    static const char *const tensorflow_run[] = {DATA_FOLDER "tf/one-layer/run_metadata_0",
+                                                 DATA_FOLDER "tf/one-layer/tfprof_log",
+                                                 DATA_FOLDER "tf/one-layer/graph.pbtxt"};
+    static const char *const two_ranks[] = {DATA_FOLDER "traces/written/torch.json",
+                                            DATA_FOLDER "traces/written/torch.json"};
     const seeding self = {target, use, context};
     for (size_t i = 0; i < PT_COUNT(written_seeds); i++)
         if (is_named(&self, written_seeds[i].target))

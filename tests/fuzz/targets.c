@@ -47,7 +47,7 @@ static bool read_as(const pt_reader *reader, pt_bytes contents)
     const pt_input inputs[] = {{.path = PT_SOURCE_DIR "/tests/data/tf/checkpoint/model.ckpt.index",
                                 .bytes = {contents.size ? contents.data : "", contents.size},
                                 .reader = reader},
-                               {.path = PT_SOURCE_DIR "/tests/data/tf/small/graph.pbtxt"}};
+                               {.path = PT_SOURCE_DIR "/tests/data/tf/one-layer/graph.pbtxt"}};
     return load_and_exercise(inputs, reader == &pt_reader_op_log ? 2 : 1, choice_of(contents));
 }
 

@@ -17,26 +17,9 @@ static const char *const commands[] = {
     "report --format folded --hide-library $DATA/traces/folded-py-spy",
 };
 
-static const char trace[] =
-    "{\"schemaVersion\": 1, \"traceEvents\": ["
-    "{\"ph\":\"X\",\"cat\":\"user_annotation\",\"name\":\"ProfilerStep#1\",\"pid\":1,\"tid\":1,"
-    "\"ts\":1,\"dur\":90},"
-    "{\"ph\":\"X\",\"cat\":\"python_function\",\"name\":\"m.py(3): "
-    "f\",\"pid\":1,\"tid\":1,\"ts\":2,\"dur\":50},"
-    "{\"ph\":\"X\",\"cat\":\"cpu_op\",\"name\":\"aten::mm\",\"pid\":1,\"tid\":1,\"ts\":3,\"dur\":"
-    "20,"
-    "\"args\":{\"Input Dims\":[[2,3],[3,4]]}},"
-    "{\"ph\":\"i\",\"name\":\"[memory]\",\"pid\":1,\"tid\":1,\"ts\":4,\"args\":{\"Bytes\":32,"
-    "\"Addr\":8}},"
-    "{\"ph\":\"X\",\"cat\":\"cuda_runtime\",\"name\":\"launch\",\"pid\":1,\"tid\":1,\"ts\":5,"
-    "\"dur\":2,"
-    "\"args\":{\"correlation\":7}},"
-    "{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"gemm\",\"pid\":0,\"tid\":7,\"ts\":9,\"dur\":5,"
-    "\"args\":{\"correlation\":7}}]}";
-
 START_TEST(a_failed_allocation_is_said_or_changes_nothing)
 {
-    write_text("trace.json", trace);
+    write_bytes("trace.json", read_bytes(DATA("traces/written/torch.json")));
     const outcome clean = run(FAILING " %s", commands[_i]);
     ck_assert_msg(clean.status == 0, "%s", clean.err);
     int refusals = 0;

@@ -86,7 +86,9 @@ static bool add_steps_and_ranks(struct info *self, pt_error *err)
                                  profile->step_numbers.items[i]);
         pt_buffer_char(&self->text, '\n');
     }
-    if (times.count)
+    if (times.count && times.least_ns == times.most_ns)
+        add_line(self, "  %s long", pt_format_value(times.median_ns, PT_UNIT_NANOSECONDS).text);
+    else if (times.count)
         add_line(self, "  median %s, from %s to %s",
                  pt_format_value(times.median_ns, PT_UNIT_NANOSECONDS).text,
                  pt_format_value(times.least_ns, PT_UNIT_NANOSECONDS).text,

@@ -1,0 +1,133 @@
+/* Hostile files, through the real program, with little memory and little time. */
+#include "core/base/encode.h"
+#include "tests/support/support.h"
+
+/* ASan needs terabytes of address space for itself, and so gets no memory limit. */
+#ifdef __SANITIZE_ADDRESS__
+#define CONFINED "timeout 100 proftree"
+#else
+#define CONFINED "ulimit -v 700000; timeout 30 proftree"
+#endif
+
+static void write_repeated(const char *start, pt_bytes piece, size_t count)
+{
+    pt_buffer file = {0};
+    pt_buffer_add(&file, pt_bytes_of(start));
+    for (size_t i = 0; i < count; i++)
+        pt_buffer_add(&file, piece);
+    write_bytes("file", pt_buffer_bytes(&file));
+    pt_buffer_free(&file);
+}
+
+static void assert_refused(const char *cause)
+{
+    const outcome result = run(CONFINED " report file");
+    ck_assert_msg(result.status == 1, "status %d: %s", result.status, result.err);
+    assert_contains(result.err, "proftree: file: ");
+    assert_contains(result.err, cause);
+}
+
+static const struct {
+    const char *start;
+    char filler;
+} bombs[] = {{"[{\"ph\": \"X\", \"name\": \"a\", \"ts\": 1, \"dur\": 1},", ' '},
+             {"node { name: 'a' op: 'Const' }\n#", '#'},
+             {"main;work 1\n", '\n'}};
+
+START_TEST(a_gzip_bomb_is_refused)
+{
+    enum { MEMBER_BYTES = 8 << 20, MEMBERS = 1000 };
+    pt_buffer filler = {0};
+    pt_buffer_repeat(&filler, bombs[_i].filler, MEMBER_BYTES);
+    write_repeated("", gzipped(pt_buffer_bytes(&filler)), MEMBERS);
+    pt_buffer_free(&filler);
+    write_bytes("start", gzipped(pt_bytes_of(bombs[_i].start)));
+    run("cat start file >both; mv both file");
+    assert_refused("inflates over");
+}
+END_TEST
+
+START_TEST(a_length_larger_than_the_file_allocates_nothing)
+{
+    pt_buffer file = {0};
+    pt_buffer_add(&file, read_bytes(DATA("tf/graph-only/graph.pb")));
+    pt_buffer_char(&file, '\x0A');
+    pt_encode_varint(&file, (uint64_t)1 << 50);
+    pt_buffer_repeat(&file, 'x', 100);
+    write_bytes("file", pt_buffer_bytes(&file));
+    pt_buffer_free(&file);
+    assert_refused("cut short at byte");
+}
+END_TEST
+
+START_TEST(a_million_nested_brackets_are_refused)
+{
+    write_repeated("{\"traceEvents\": [{\"ph\": \"X\", \"args\": ", pt_bytes_of("["), 1000000);
+    assert_refused("nest");
+    write_repeated("node { name: 'a' op: 'b' ", pt_bytes_of("x {"), 1000000);
+    assert_refused("nest");
+}
+END_TEST
+
+START_TEST(a_name_past_the_limit_is_refused)
+{
+    write_repeated("main;a 1\nmain;b 1\n", pt_bytes_of("n"), 2 << 20);
+    run("echo ' 1' >>file");
+    assert_refused("limit");
+}
+END_TEST
+
+START_TEST(cyclic_graphs_and_calls_end)
+{
+    write_text("file",
+               "node { name: 'a' op: 'Add' input: 'b' input: 'a' }\n"
+               "node { name: 'b' op: 'Identity' input: 'a' }\n"
+               "node { name: 'c' op: 'twice' }\n"
+               "library { function { signature { name: 'twice' }\n"
+               "  node_def { name: 'x' op: 'twice' } node_def { name: 'y' op: 'twice' } } }\n");
+    const outcome result = run(CONFINED " report --view graph --depth 3 file");
+    ck_assert_msg(result.status == 0, "status %d: %s", result.status, result.err);
+    assert_contains(result.out, "(unattributed)");
+    assert_contains(result.err, "warning");
+    ck_assert_int_eq(run(CONFINED " graph -max_depth 1000 file").status, 0);
+}
+END_TEST
+
+START_TEST(a_tree_too_deep_to_spell_out_is_not_exported)
+{
+    pt_buffer file = {0};
+    for (int i = 0; i < 50000; i++)
+        pt_buffer_format(&file, "node { name: 'n%d' op: 'Neg' input: 'n%d' }\n", i + 1, i);
+    write_bytes("file", pt_buffer_bytes(&file));
+    pt_buffer_free(&file);
+    assert_contains(run(CONFINED " report --view graph file | tail -n 1").out, "[50000] n1\n");
+    const outcome result = run(CONFINED " export --view graph -o out file");
+    ck_assert_int_eq(result.status, 1);
+    assert_contains(result.err, "so deep");
+}
+END_TEST
+
+#ifndef __SANITIZE_ADDRESS__
+START_TEST(past_max_memory_comes_a_refusal)
+{
+    run("seq -f 'main;f%%g 1' 300000 >file");
+    ck_assert_int_eq(run("proftree report --depth 0 --max-memory 1G file").status, 0);
+    const outcome result = run("proftree report --depth 0 --max-memory 16M file");
+    ck_assert_int_eq(result.status, 1);
+    assert_contains(result.err, "out of memory; raise --max-memory");
+}
+END_TEST
+#endif
+
+TEST_SUITE(limits)
+{
+    tcase_add_loop_test(tests, a_gzip_bomb_is_refused, 0, PT_COUNT(bombs));
+    tcase_add_test(tests, a_length_larger_than_the_file_allocates_nothing);
+    tcase_add_test(tests, a_million_nested_brackets_are_refused);
+    tcase_add_test(tests, a_name_past_the_limit_is_refused);
+    tcase_add_test(tests, cyclic_graphs_and_calls_end);
+    tcase_add_test(tests, a_tree_too_deep_to_spell_out_is_not_exported);
+#ifndef __SANITIZE_ADDRESS__
+    tcase_add_test(tests, past_max_memory_comes_a_refusal);
+#endif
+}
