@@ -97,7 +97,7 @@ END_TEST
 START_TEST(a_tarball_names_the_command_that_unpacks_it)
 {
     char header[512] = "trace.json";
-    strcpy(header + 257, "ustar");
+    memcpy(header + 257, "ustar", sizeof "ustar");
     assert_contains(refusal_of("x", gzipped((pt_bytes){header, sizeof header})), "`tar -xf FILE`");
 }
 END_TEST
