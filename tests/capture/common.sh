@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+#!/bin/sh
 # Sourced by the scripts here, which make runs in the build folder.
 set -eu
 scratch=$(mktemp -d)
