@@ -134,7 +134,8 @@ bool pt_tf_read_checkpoint_pointer(pt_tf_run *run, pt_tf_message *file, const ch
     return ok;
 }
 
-/* TensorFlow 1 keeps an optimiser's slots under their variable's name, and 2 under its own path. */
+/* TensorFlow 1 keeps an optimiser's slots under their variable's name, and 2 under its own path,
+ * where Keras 3 also puts the variables that it trains. */
 static bool is_optimiser_state(const pt_tf_run *run, const pt_tf_vertex *vertex)
 {
     const pt_bytes name = pt_tf_text(run, vertex->name), last = pt_bytes_after_last(name, '/');
@@ -143,8 +144,8 @@ static bool is_optimiser_state(const pt_tf_run *run, const pt_tf_vertex *vertex)
             ? pt_tf_find_vertex(run, (pt_bytes){name.data, name.size - last.size - 1})
             : PT_NO_NODE;
     return (owner != PT_NO_NODE && run->vertices.items[owner].shape == vertex->shape) ||
-           pt_bytes_find(name, "/.OPTIMIZER_SLOT/") ||
-           pt_tf_is_one_of(pt_bytes_before(name, '/'), "optimizer _optimizer keras_api") ||
+           pt_bytes_find(name, "/.OPTIMIZER_SLOT/") || pt_bytes_starts(name, "keras_api/") ||
+           (pt_bytes_find(name, "optimizer/") && !pt_bytes_find(name, "/_trainable_variables/")) ||
            pt_tf_is_one_of(last, "beta1_power beta2_power moving_mean moving_variance");
 }
 

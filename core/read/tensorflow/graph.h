@@ -39,6 +39,9 @@ bool pt_tf_expand_calls(pt_tf_graph *graph, pt_error *err);
 /* Gives a shape to those vertices from `first` on that declare none, where that is safe. */
 void pt_tf_infer_shapes(pt_tf_run *run, pt_node_id first, int64_t producer_version);
 
+/* Marks the variables that a SavedObjectGraph says are trainable. Call before expanding. */
+void pt_tf_read_objects(pt_tf_graph *graph, pt_bytes message);
+
 /* A whole MetaGraphDef that is in memory. */
 bool pt_tf_add_meta_graph(pt_tf_run *run, pt_bytes message, pt_error *err);
 

@@ -2,6 +2,8 @@
 
 #include "core/base/encode.h"
 
+#define TRAINABLE_TYPE "_trainable_variables"
+
 static pt_node_id add_entry(pt_tf_run *run, pt_node_id vertex)
 {
     pt_tf_ledger *ledger = run->ledger;
@@ -30,7 +32,7 @@ void pt_tf_ledger_add_node(pt_tf_run *run, pt_node_id vertex, pt_bytes message, 
 
 void pt_tf_add_type(pt_tf_run *run, pt_node_id vertex, pt_bytes type)
 {
-    if (pt_bytes_is(type, "_trainable_variables")) {
+    if (pt_bytes_is(type, TRAINABLE_TYPE)) {
         run->vertices.items[vertex].flags |= PT_TF_TRAINABLE;
         run->knows_trainable = true;
     }
@@ -38,6 +40,12 @@ void pt_tf_add_type(pt_tf_run *run, pt_node_id vertex, pt_bytes type)
         run->options.keep_tensorflow ? pt_tf_entry_of(run->ledger, vertex) : PT_NO_NODE;
     if (entry != PT_NO_NODE)
         PT_TF_PUSH(run, run->ledger->types, (pt_tf_typing){entry, pt_tf_string(run, type)});
+}
+
+void pt_tf_mark_trainable(pt_tf_run *run, pt_node_id vertex)
+{
+    if (vertex != PT_NO_NODE)
+        pt_tf_add_type(run, vertex, pt_bytes_of(TRAINABLE_TYPE));
 }
 
 void pt_tf_ledger_set_device(pt_tf_run *run, pt_node_id vertex, const pt_tf_device *device)

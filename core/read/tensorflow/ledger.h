@@ -50,6 +50,7 @@ void pt_tf_ledger_add_node(pt_tf_run *run, pt_node_id vertex, pt_bytes message,
 
 /* Adds to the node's types; `_trainable_variables` counts even with no ledger. */
 void pt_tf_add_type(pt_tf_run *run, pt_node_id vertex, pt_bytes type);
+void pt_tf_mark_trainable(pt_tf_run *run, pt_node_id vertex); /* accepts PT_NO_NODE */
 
 /* Counts the records of the current step. */
 void pt_tf_ledger_add_step(pt_tf_run *run);

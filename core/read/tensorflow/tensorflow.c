@@ -129,6 +129,9 @@ static const ProtobufCMessageDescriptor *type_of(const job *file, pt_source *sou
 
 static bool read_message(pt_tf_run *run, const job *file, pt_source *source, pt_error *err)
 {
+    /* An op log file is final, as it is for tfprof's command. One that a program hands over in
+     * memory may be just its own notes, and then the flops are worked out, as in tfprof's API. */
+    run->has_logged_flops |= is(file, &pt_reader_op_log) && !file->input.bytes.data;
     pt_tf_parser parser;
     pt_tf_message message = pt_tf_message_open(&parser, source, type_of(file, source),
                                                run->options.keep_tensorflow, err);
