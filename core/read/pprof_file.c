@@ -1,17 +1,10 @@
 #include "core/read/pprof_file.h"
 
 #include "core/base/wire.h"
+#include "core/model/pprof_fields.h"
 
 #define NUMBER(field) PT_TAG(field, PT_WIRE_VARINT)
 #define BYTES(field) PT_TAG(field, PT_WIRE_BYTES)
-
-enum { PROFILE_SAMPLE_TYPE = 1, PROFILE_SAMPLE = 2, PROFILE_LOCATION = 4, PROFILE_FUNCTION = 5 };
-enum { PROFILE_STRING = 6, PROFILE_COMMENT = 13, PROFILE_DEFAULT_TYPE = 14, PROFILE_DOC_URL = 15 };
-enum { TYPE_NAME = 1, TYPE_UNIT = 2 };
-enum { SAMPLE_LOCATION = 1, SAMPLE_VALUE = 2 };
-enum { LOCATION_ID = 1, LOCATION_ADDRESS = 3, LOCATION_LINE = 4 };
-enum { LINE_FUNCTION = 1, LINE_NUMBER = 2 };
-enum { FUNCTION_ID = 1, FUNCTION_NAME = 2, FUNCTION_FILE = 4, FUNCTION_START_LINE = 5 };
 
 typedef struct {
     pt_pprof_file *file;
@@ -53,8 +46,8 @@ pt_match pt_pprof_sniff(pt_head head)
         has_type |= number == PROFILE_SAMPLE_TYPE && type.name && type.unit;
         has_strings |= number == PROFILE_STRING;
         has_samples |=
-            number == PROFILE_SAMPLE && (pt_wire_find(field.bytes, BYTES(SAMPLE_VALUE), &value) ||
-                                         pt_wire_find(field.bytes, NUMBER(SAMPLE_VALUE), &value));
+            number == PROFILE_SAMPLE && (pt_wire_find(field.bytes, BYTES(SAMPLE_VALUES), &value) ||
+                                         pt_wire_find(field.bytes, NUMBER(SAMPLE_VALUES), &value));
     }
     if (head.is_whole ? has_strings && !wire.damaged : has_type || has_strings)
         return PT_MATCH_SURE;
@@ -93,8 +86,8 @@ static bool parse_sample(parser *self, pt_bytes message)
     pt_wire wire = pt_wire_over(message);
     for (pt_field field; pt_wire_next(&wire, &field);) {
         const uint32_t number = field.tag >> 3;
-        if ((number == SAMPLE_LOCATION && !add_numbers(self, &field, &self->locations)) ||
-            (number == SAMPLE_VALUE && !add_numbers(self, &field, &self->values)))
+        if ((number == SAMPLE_LOCATIONS && !add_numbers(self, &field, &self->locations)) ||
+            (number == SAMPLE_VALUES && !add_numbers(self, &field, &self->values)))
             return false;
     }
     if (stacks->rows == 0)

@@ -1,33 +1,10 @@
 #include "core/tfprof/code_pprof.h"
 
 #include "core/base/text.h"
+#include "core/model/pprof_fields.h"
 #include "core/tfprof/nodes.h"
 #include "core/tfprof/numbers.h"
 #include "core/tfprof/protos.h"
-
-enum {
-    PROFILE_SAMPLE_TYPE = 1,
-    PROFILE_SAMPLE = 2,
-    PROFILE_LOCATION = 4,
-    PROFILE_FUNCTION = 5,
-    PROFILE_STRING = 6,
-    PROFILE_COMMENT = 13,
-    TYPE_NAME = 1,
-    TYPE_UNIT = 2,
-    SAMPLE_LOCATIONS = 1,
-    SAMPLE_VALUES = 2,
-    SAMPLE_LABEL = 3,
-    LABEL_KEY = 1,
-    LABEL_TEXT = 2,
-    LOCATION_ID = 1,
-    LOCATION_LINE = 4,
-    LINE_FUNCTION = 1,
-    LINE_NUMBER = 2,
-    FUNCTION_ID = 1,
-    FUNCTION_NAME = 2,
-    FUNCTION_FILE = 4,
-    FUNCTION_START_LINE = 5,
-};
 
 typedef struct {
     const pt_tfprof_view *view;

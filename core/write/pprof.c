@@ -2,27 +2,12 @@
 #include "core/base/encode.h"
 #include "core/base/map.h"
 #include "core/base/text.h"
+#include "core/model/pprof_fields.h"
 #include "core/view/diff.h"
 #include "core/write/export.h"
 #include "core/write/stacks.h"
 
 #include <stdio.h>
-
-enum {
-    PROFILE_SAMPLE_TYPE = 1,
-    PROFILE_SAMPLE = 2,
-    PROFILE_LOCATION = 4,
-    PROFILE_FUNCTION = 5,
-    PROFILE_STRING = 6,
-    PROFILE_COMMENT = 13,
-    PROFILE_DEFAULT_SAMPLE_TYPE = 14,
-};
-enum { VALUE_TYPE_NAME = 1, VALUE_TYPE_UNIT = 2 };
-enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES = 2, SAMPLE_LABEL = 3 };
-enum { LABEL_KEY = 1, LABEL_TEXT = 2 };
-enum { LOCATION_ID = 1, LOCATION_LINE = 4 };
-enum { LINE_FUNCTION = 1, LINE_NUMBER = 2 };
-enum { FUNCTION_ID = 1, FUNCTION_NAME = 2, FUNCTION_FILE = 4, FUNCTION_START_LINE = 5 };
 
 typedef struct {
     const pt_tree *tree;
@@ -214,11 +199,11 @@ static void add_sample_types(writing *self, pt_metric first)
         const pt_str name = word_id(self, metric->name);
         const pt_str unit = word_id(self, metric->unit_name);
         const size_t mark = pt_encode_begin(self->into, PROFILE_SAMPLE_TYPE);
-        pt_encode_int(self->into, VALUE_TYPE_NAME, name);
-        pt_encode_int(self->into, VALUE_TYPE_UNIT, unit);
+        pt_encode_int(self->into, TYPE_NAME, name);
+        pt_encode_int(self->into, TYPE_UNIT, unit);
         pt_encode_end(self->into, mark);
     }
-    pt_encode_int(self->into, PROFILE_DEFAULT_SAMPLE_TYPE, word_id(self, metrics[first].name));
+    pt_encode_int(self->into, PROFILE_DEFAULT_TYPE, word_id(self, metrics[first].name));
 }
 
 bool pt_write_pprof(const pt_tree *tree, pt_row root, pt_metric metric, pt_output *out,
