@@ -6,6 +6,10 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 /* Sanitizers reserve terabytes of their own, which a limit would count. */
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define IS_SANITIZED 1
@@ -84,9 +88,18 @@ static uint64_t half_of_what_is_allowed(void)
     return (uint64_t)pt_min(machine, cgroup_limit()) / 2;
 }
 
+/* Left alone, glibc moves ever larger arrays into its heap, which keeps their pages once freed. */
+static void give_large_blocks_back(void)
+{
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 512 * 1024);
+#endif
+}
+
 void limit_memory(uint64_t bytes)
 {
     struct rlimit limit;
+    give_large_blocks_back();
     if (IS_SANITIZED || getrlimit(RLIMIT_DATA, &limit) != 0)
         return;
     bytes = bytes ? bytes : half_of_what_is_allowed();

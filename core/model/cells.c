@@ -73,6 +73,8 @@ void pt_cells_begin(const pt_profile *profile, pt_node_id node, pt_cell_cursor *
 {
     const uint8_t *cells = (const uint8_t *)profile->cells.data;
     cursor->at = cells + profile->cell_starts.items[node];
+    cursor->step = PT_STEP_STATIC;
+    cursor->stored = 0;
     cursor->end = cells + profile->cell_starts.items[node + 1];
 }
 
@@ -88,13 +90,18 @@ bool pt_cells_next(pt_cell_cursor *cursor)
     const uint8_t *at = cursor->at;
     if (at == cursor->end)
         return false;
-    const pt_cell_kind kind = *at++;
+    const uint8_t header = *at++;
+    const pt_cell_kind kind = header & PT_CELL_KIND_BITS;
     cursor->partial = kind == PT_CELL_PARTIAL_STEP;
-    if (kind >= PT_CELL_STEP)
-        cursor->step = pt_unpack_signed(&at);
-    else
+    if (kind < PT_CELL_STEP)
         cursor->step = kind == PT_CELL_STATIC ? PT_STEP_STATIC : PT_STEP_OUTSIDE;
-    pt_unpack_values(&at, &cursor->values);
+    else
+        cursor->step = header & PT_CELL_NEXT_STEP ? cursor->step + 1 : pt_unpack_signed(&at);
+    if (!(header & PT_CELL_SAME_METRICS))
+        cursor->stored = (pt_metric_set)pt_unpack(&at);
+    cursor->values.known = cursor->stored;
+    for (pt_metric_set rest = cursor->stored; rest;)
+        cursor->values.of[pt_metric_take(&rest)] = pt_unpack_signed(&at);
     cursor->at = at;
     if (cursor->values.known & parts_of_time && !(cursor->values.known & PT_METRIC_BIT(PT_TIME)))
         derive_time(&cursor->values);

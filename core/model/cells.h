@@ -38,6 +38,7 @@ bool pt_node_values(const pt_profile *profile, pt_node_id node, pt_selection sel
 /* Walks one node's cells: static first, then outside, then the steps in order, each once. */
 typedef struct {
     const uint8_t *at, *end;
+    pt_metric_set stored;
     int64_t step;
     bool partial;
     pt_values values;

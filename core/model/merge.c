@@ -47,7 +47,7 @@ static void copy_nodes(merging *self)
     const pt_profile *part = self->part;
     pt_profile *whole = self->builder->profile;
     const size_t cells_before = whole->cells.size;
-    pt_buffer_reserve(&whole->cells, part->cells.size);
+    pt_buffer_reserve(&whole->cells, part->cells.size); /* so that `data` is never NULL */
     pt_buffer_add(&whole->cells, pt_buffer_bytes(&part->cells));
     pt_builder_require(self->builder, !whole->cells.failed);
     for (size_t i = 0; i < part->nodes.count && !pt_builder_failed(self->builder); i++) {

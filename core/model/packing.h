@@ -1,5 +1,6 @@
 /* How cells are packed. A cell is a kind byte, a step number if the kind has one, the set of
- * known metrics, and a value for each of them; all but the first are varints. */
+ * known metrics, and a value for each of them; all but the first are varints. Flags in the kind
+ * byte stand for a step or a set that follows from the node's previous cell. */
 #ifndef PT_MODEL_PACKING_H
 #define PT_MODEL_PACKING_H
 
@@ -7,6 +8,8 @@
 #include "core/model/metric.h"
 
 typedef enum { PT_CELL_STATIC, PT_CELL_OUTSIDE, PT_CELL_STEP, PT_CELL_PARTIAL_STEP } pt_cell_kind;
+
+enum { PT_CELL_KIND_BITS = 3, PT_CELL_NEXT_STEP = 4, PT_CELL_SAME_METRICS = 8 };
 
 enum { PT_LONGEST_PACKED_VALUES = (1 + PT_MAX_METRICS) * PT_LONGEST_VARINT };
 
@@ -38,13 +41,6 @@ static inline int64_t pt_unpack_signed(const uint8_t **at)
 {
     const uint64_t folded = pt_unpack(at);
     return (int64_t)(folded >> 1 ^ (0 - (folded & 1)));
-}
-
-static inline void pt_unpack_values(const uint8_t **at, pt_values *values)
-{
-    values->known = (pt_metric_set)pt_unpack(at);
-    for (pt_metric_set rest = values->known; rest;)
-        values->of[pt_metric_take(&rest)] = pt_unpack_signed(at);
 }
 
 #endif

@@ -222,6 +222,45 @@ static bool move_log(pt_profile *profile, pt_step_log *log)
     return PT_PUSH(profile->steps, log->step) && PT_PUSH(profile->step_numbers, log->step.number);
 }
 
+/* Rewrites one node's cells at `out`, which is at or before them, and returns their new end. */
+static char *abbreviate(const uint8_t *at, const uint8_t *end, char *out)
+{
+    int64_t last_step = PT_STEP_STATIC;
+    uint64_t last_metrics = 0;
+    while (at < end) {
+        const uint8_t kind = *at++;
+        const bool has_step = kind >= PT_CELL_STEP;
+        const int64_t step = has_step ? pt_unpack_signed(&at) : PT_STEP_STATIC;
+        const uint64_t metrics = pt_unpack(&at);
+        const bool is_next = has_step && step - 1 == last_step;
+        *out++ = (char)(kind | (is_next ? PT_CELL_NEXT_STEP : 0) |
+                        (metrics == last_metrics ? PT_CELL_SAME_METRICS : 0));
+        if (has_step && !is_next)
+            out = pt_pack_signed(out, step);
+        if (metrics != last_metrics)
+            out = pt_varint_store(out, metrics);
+        for (int values = __builtin_popcountll(metrics); values > 0; values -= *at++ < 0x80)
+            *out++ = (char)*at;
+        last_step = step;
+        last_metrics = metrics;
+    }
+    return out;
+}
+
+/* Over many steps a node mostly repeats itself, and saying so saves a third of the cells. */
+static void abbreviate_cells(pt_profile *profile)
+{
+    const uint8_t *cells = (const uint8_t *)profile->cells.data;
+    size_t *starts = profile->cell_starts.items;
+    char *out = profile->cells.data;
+    for (size_t node = 0, start = 0; node < profile->nodes.count; node++) {
+        out = abbreviate(cells + start, cells + starts[node + 1], out);
+        start = starts[node + 1];
+        starts[node + 1] = (size_t)(out - profile->cells.data);
+    }
+    profile->cells.size = starts[profile->nodes.count];
+}
+
 void pt_builder_gather_cells(pt_builder *builder)
 {
     if (pt_builder_failed(builder))
@@ -234,6 +273,8 @@ void pt_builder_gather_cells(pt_builder *builder)
     ok = ok && pt_sort_keyed(by_step, count);
     for (size_t i = 0; ok && i < count; i++)
         ok = move_log(builder->profile, &builder->logs.items[by_step[i].id]);
+    if (ok && builder->profile->kind == PT_KIND_TRACE && builder->profile->steps.count > 1)
+        abbreviate_cells(builder->profile);
     free(by_step);
     pt_builder_require(builder, ok);
 }
