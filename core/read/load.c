@@ -3,6 +3,7 @@
 #include "core/read/ranks.h"
 #include "core/read/tensorflow/tensorflow.h"
 
+#include <stdio.h>
 #include <sys/stat.h>
 
 enum { MOST_NAMED = 3 };
@@ -63,17 +64,17 @@ static bool read_files(pt_builder *builder, pt_file *files, size_t count, unsign
 
 static void remark_on_other_runs(pt_builder *builder, const pt_runs *runs, size_t opened)
 {
-    pt_buffer names = {0};
+    char names[MOST_NAMED * 310] = "";
     size_t named = 0;
-    for (size_t i = 0; i < runs->runs.count && named < MOST_NAMED; i++)
+    for (size_t i = 0, size = 0; i < runs->runs.count && named < MOST_NAMED; i++)
         if (i != opened)
-            pt_buffer_format(&names, "%s%.300s", named++ ? ", " : "", runs->runs.items[i].name);
+            size += (size_t)snprintf(names + size, sizeof names - size, "%s%.300s",
+                                     named++ ? ", " : "", runs->runs.items[i].name);
     const size_t others = runs->runs.count - 1;
     if (others)
         pt_builder_remark(builder, "opened %.300s; %zu other %s not added to it: %s%s",
                           runs->runs.items[opened].name, others, others > 1 ? "runs are" : "run is",
-                          pt_buffer_string(&names), others > named ? ", ..." : "");
-    pt_buffer_free(&names);
+                          names, others > named ? ", ..." : "");
 }
 
 static void remark_on_skipped(pt_builder *builder, const pt_runs *runs)

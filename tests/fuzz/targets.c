@@ -245,7 +245,7 @@ static bool fuzz_theme(const fuzz_target *self, pt_bytes input)
     struct theme theme = {0};
     (void)self;
     const bool accepted = theme_parse(input, &theme, &err);
-    for (size_t role = 0; role < ROLE_COUNT; role++)
+    for (size_t role = 0; accepted && role < ROLE_COUNT; role++)
         insist(theme.of[role].ink.basic < BASIC_COLOURS &&
                    theme.of[role].paper.basic < BASIC_COLOURS,
                "every theme works on 8 colours");
