@@ -208,6 +208,7 @@ START_TEST(a_file_with_wrong_bytes_loads_or_is_refused)
     for (int round = 0; round < 300; round++) {
         pt_buffer file = {0};
         pt_buffer_add(&file, files[_i]);
+        ck_assert_ptr_nonnull(file.data);
         for (int i = 0; i <= round % 3; i++)
             file.data[random_below(&seed, file.size)] =
                 (char)random_below(&seed, round % 2 ? 256 : 16);

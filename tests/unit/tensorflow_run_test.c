@@ -208,6 +208,27 @@ START_TEST(what_cannot_stand_alone_says_what_it_needs)
 }
 END_TEST
 
+static bool stop_counting(void *context, const char *stage, uint64_t done, uint64_t total)
+{
+    (void)context;
+    return strcmp(stage, "counting") != 0 || done >= total;
+}
+
+START_TEST(a_load_can_be_cancelled_after_its_files_are_read)
+{
+    pt_buffer graph = {0};
+    for (int i = 0; i < 40000; i++)
+        pt_buffer_format(&graph, NODE("n%d", "NoOp", ""), i);
+    const pt_input input = named_input("graph", pt_buffer_bytes(&graph));
+    const pt_load_options options = {
+        .build = {.rules = (pt_rules)_i, .progress.report = stop_counting}};
+    pt_error err = {0};
+    ck_assert_ptr_null(pt_load(&input, 1, &options, &err));
+    ck_assert_int_eq(err.status, PT_CANCELLED);
+    pt_buffer_free(&graph);
+}
+END_TEST
+
 static void add_oracle_record(const PtTf__NodeExecStats *record, pt_values *sums)
 {
     const PtTf__MemoryStats *stats = record->memory_stats;
@@ -295,6 +316,7 @@ TEST_SUITE(tensorflow_run)
     tcase_add_loop_test(tests, the_model_is_tfprofs_under_either_rules, 0, 2);
     tcase_add_test(tests, a_cut_run_is_never_a_smaller_total);
     tcase_add_test(tests, what_cannot_stand_alone_says_what_it_needs);
+    tcase_add_loop_test(tests, a_load_can_be_cancelled_after_its_files_are_read, 0, 2);
     tcase_add_test(tests, records_read_as_protobuf_c_reads_them);
     tcase_add_test(tests, stacks_read_as_protobuf_c_reads_them);
 }

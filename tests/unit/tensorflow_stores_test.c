@@ -214,6 +214,7 @@ START_TEST(a_damaged_or_old_checkpoint_is_named)
 {
     pt_buffer index = {0};
     pt_buffer_add(&index, read_bytes(DATA("tf/checkpoint/model.ckpt.index")));
+    ck_assert_ptr_nonnull(index.data);
     assert_contains(refusal_for(named_input("i", (pt_bytes){index.data, index.size - 1})),
                     "cut short");
     index.data[40] ^= 1;

@@ -56,14 +56,14 @@ static void replay_step(pt_tf_run *run, pt_tf_allocations *memory, const pt_allo
 void pt_tf_replay_allocations(pt_tf_run *run, pt_tf_allocations *memory)
 {
     const pt_allocation *events = memory->events.items;
-    const pt_tf_gauge *gauges = memory->gauges.items;
+    const pt_tf_gauge none = {0}, *gauges = memory->gauges.items ? memory->gauges.items : &none;
     for (size_t start = 0, end = 0, gauge = 0; start < memory->events.count; start = end) {
         const size_t first_gauge = gauge;
         while (end < memory->events.count && events[end].step == events[start].step)
             end++;
         while (gauge < memory->gauges.count && gauges[gauge].step == events[start].step)
             gauge++;
-        replay_step(run, memory, events + start, end - start, gauges ? gauges + first_gauge : NULL,
+        replay_step(run, memory, events + start, end - start, gauges + first_gauge,
                     gauge - first_gauge);
     }
     memory->events.count = memory->gauges.count = 0;

@@ -35,7 +35,7 @@ static pt_node describe(pt_tf_run *run, pt_node_id vertex, pt_tf_aspect aspect)
         .op = op_of(run, vertex, aspect),
         .scope = scope.leaf ? scope : (pt_place){0, name},
         .code = {origin.stack, name},
-        .where.leaf = name,
+        .where = {run->nowhere, name},
         .flags =
             (is_backward ? PT_NODE_BACKWARD | PT_NODE_SCOPE_GRADIENT : 0) |
             (origin.is_gradient && origin.stack ? PT_NODE_BACKWARD | PT_NODE_CODE_GRADIENT : 0),
@@ -182,7 +182,7 @@ static void charge_records(pt_tf_run *run, const best_recorders *best, bool of_a
     const pt_tf_step *step = run->step;
     const pt_node_id source = pt_tf_find_vertex(run, pt_bytes_of("_SOURCE")); /* it does no work */
     uint64_t waits = 0;
-    for (size_t i = 0; i < step->records.count; i++) {
+    for (size_t i = 0; pt_tf_goes_on(run, i, step->records.count); i++) {
         pt_tf_record *record = &step->records.items[i];
         const pt_tf_device *device = &step->devices.items[record->device];
         if (pt_tf_is_on_accelerator(device) != of_accelerators)
@@ -254,7 +254,7 @@ static void add_inputs(pt_tf_run *run, pt_node_id node)
 void pt_tf_finish_charges(pt_tf_run *run)
 {
     pt_tf_guess_trainable(run);
-    for (pt_node_id vertex = 0; vertex < run->vertices.count; vertex++)
+    for (pt_node_id vertex = 0; pt_tf_goes_on(run, vertex, run->vertices.count); vertex++)
         if (run->vertices.items[vertex].flags & PT_TF_DEFINED)
             add_static_values(run, vertex);
     for (pt_node_id node = 0; node < run->charges->vertex_of_node.count; node++)

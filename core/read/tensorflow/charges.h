@@ -25,7 +25,7 @@ void pt_tf_charges_free(pt_tf_charges *charges); /* accepts NULL */
 void pt_tf_guess_trainable(pt_tf_run *run);
 
 /* PT_UNKNOWN for a vertex that does not train. */
-int64_t pt_tf_count_params(const pt_tf_run *run, pt_node_id vertex);
+int64_t pt_tf_count_params(const pt_tf_run *run, pt_node_id id);
 
 bool pt_tf_is_real_type(int64_t data_type);
 

@@ -20,7 +20,7 @@ typedef struct {
 
 static bool check(const reader *self)
 {
-    return pt_tf_check_memory(self->run, self->err) &&
+    return pt_tf_check_run(self->run, self->err) &&
            (!self->run->is_damaged ||
             pt_fail(self->err, PT_BAD_INPUT,
                     "damaged entry after %zu tensors; save the checkpoint again",

@@ -99,7 +99,7 @@ static bool walk_records(pt_tf_run *run, pt_source *source, bool (*visit)(const 
             break;
         self.event = (pt_bytes){source->at + PT_TF_RECORD_HEADER, size};
         self.crc = (uint32_t)pt_tf_little_endian(self.event.data + size, PT_TF_RECORD_TRAILER);
-        if (!visit(&self) || !pt_tf_check_memory(run, err))
+        if (!visit(&self) || !pt_tf_check_run(run, err))
             return false;
         if (run->is_damaged)
             return fail_at(&self, "damaged event");

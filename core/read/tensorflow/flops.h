@@ -7,7 +7,7 @@
 /* PT_TF_AS_TFPROF knows only TensorFlow's own formulas, faults included, and leaves the op log to
  * the caller; otherwise that is the fallback. PT_UNKNOWN if there is no formula or a shape is
  * missing, which the run's `shortfall` notes. */
-int64_t pt_tf_count_flops(pt_tf_run *run, pt_node_id vertex, pt_tf_aspect aspect);
+int64_t pt_tf_count_flops(pt_tf_run *run, pt_node_id id, pt_tf_aspect aspect);
 
 /* Warns of the nodes in `shortfall`, and marks flops as a lower bound. */
 void pt_tf_report_shortfall(pt_tf_run *run);

@@ -319,7 +319,7 @@ bool pt_tf_expand_calls(pt_tf_graph *graph, pt_error *err)
     expansion all = {.graph = graph, .run = run};
     index_library(&all);
     find_calls(&all);
-    for (uint32_t i = 0; i < all.calls.count && !is_too_large(&all) && pt_tf_check_memory(run, err);
+    for (uint32_t i = 0; i < all.calls.count && !is_too_large(&all) && pt_tf_check_run(run, err);
          i++)
         expand(&all, i);
     pt_builder_warn(

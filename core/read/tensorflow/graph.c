@@ -50,14 +50,14 @@ void pt_tf_graph_add_all(pt_tf_graph *graph, pt_bytes message)
 bool pt_tf_graph_end(pt_tf_graph *graph, bool ok, pt_error *err)
 {
     pt_tf_run *run = graph->run;
-    ok = ok && pt_buffer_check(&graph->library, err) && pt_tf_check_memory(run, err) &&
+    ok = ok && pt_buffer_check(&graph->library, err) && pt_tf_check_run(run, err) &&
          (graph->library.size == 0 || pt_tf_expand_calls(graph, err));
     if (ok)
         pt_tf_infer_shapes(run, graph->first, graph->producer_version);
     free(graph->roots.items);
     pt_buffer_free(&graph->library);
     pt_map_free(&graph->port_of_output);
-    return ok && pt_tf_check_memory(run, err);
+    return ok && pt_tf_check_run(run, err);
 }
 
 bool pt_tf_add_graph(pt_tf_run *run, pt_bytes message, bool is_top_level, pt_error *err)

@@ -35,7 +35,7 @@ static bool add_node(pt_tf_run *run, const pt_tf_entry *entry)
         .device = entry->device,
         .scope = split_name(run, pt_tf_text(run, vertex->name)),
         .code.path = origin.stack,
-        .where = {entry->where, vertex->name},
+        .where = {entry->where ? entry->where : run->nowhere, vertex->name},
         .flags = (origin.is_gradient ? PT_NODE_BACKWARD : 0) |
                  (origin.is_gradient && origin.stack ? PT_NODE_CODE_GRADIENT : 0),
         .shapes = pt_tf_describe_shapes(run, entry->vertex, PT_TF_AS_TFPROF),
@@ -71,7 +71,7 @@ void pt_tf_ledger_build_profile(pt_tf_run *run)
     if (!pt_tf_require(run, static_flops != NULL))
         return;
     uint64_t dropped = 0;
-    for (pt_node_id id = 0; id < ledger->entries.count; id++) {
+    for (pt_node_id id = 0; pt_tf_goes_on(run, id, ledger->entries.count); id++) {
         const pt_tf_entry *entry = &ledger->entries.items[id];
         const int64_t params = pt_tf_element_count(run, run->vertices.items[entry->vertex].shape);
         dropped += !add_node(run, entry);

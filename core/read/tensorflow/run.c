@@ -23,8 +23,12 @@ void *pt_tf_parse(pt_tf_run *run, const ProtobufCMessageDescriptor *type, pt_byt
     return parsed;
 }
 
-bool pt_tf_check_memory(const pt_tf_run *run, pt_error *err)
+bool pt_tf_check_run(const pt_tf_run *run, pt_error *err)
 {
+    if (run->cancellation.status != PT_OK) {
+        *err = run->cancellation;
+        return false;
+    }
     if (run->vertices.count > PT_MAX_NODES)
         return pt_fail(err, PT_BAD_INPUT, "more than %d nodes; record a smaller graph",
                        PT_MAX_NODES);
@@ -35,7 +39,7 @@ bool pt_tf_check_memory(const pt_tf_run *run, pt_error *err)
 bool pt_tf_check(pt_tf_run *run, pt_tf_message *message, const char *what)
 {
     pt_tf_parser *parser = message->parser;
-    parser->failed = parser->failed || !pt_tf_check_memory(run, parser->err);
+    parser->failed = parser->failed || !pt_tf_check_run(run, parser->err);
     return !parser->failed && (!run->is_damaged || pt_tf_message_damage(message, what));
 }
 

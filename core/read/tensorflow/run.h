@@ -71,6 +71,7 @@ typedef struct pt_tf_run {
     pt_profile *profile;
     pt_build_options options;
     bool is_damaged, is_out_of_memory;
+    pt_error cancellation; /* PT_OK until the user stops the work */
 
     PT_ARRAY(pt_tf_vertex) vertices;
     pt_ids vertex_of_name; /* by pt_str: index + 1 */
@@ -81,6 +82,7 @@ typedef struct pt_tf_run {
     pt_buffer text;               /* scratch */
     pt_arena unpacked;            /* scratch */
 
+    pt_path nowhere; /* in the device view, for the nodes that never ran */
     pt_map flop_rule_of_op;
     pt_tf_shortfall shortfall;
     uint64_t
@@ -135,8 +137,15 @@ static inline int64_t pt_tf_number(pt_tf_run *run, pt_bytes message, uint32_t nu
 /* As pt_tf_unpack, into `unpacked`. */
 void *pt_tf_parse(pt_tf_run *run, const ProtobufCMessageDescriptor *type, pt_bytes message);
 
-/* False, with `err` filled, once memory has run out or a limit was passed. */
-bool pt_tf_check_memory(const pt_tf_run *run, pt_error *err);
+/* For the condition of a long loop that reads no file: false once the work is cancelled. */
+static inline bool pt_tf_goes_on(pt_tf_run *run, size_t done, size_t total)
+{
+    return done < total && run->cancellation.status == PT_OK &&
+           pt_progress_tick(run->options.progress, "counting", done, total, &run->cancellation);
+}
+
+/* False, with `err` filled, once memory has run out, a limit was passed or the user cancelled. */
+bool pt_tf_check_run(const pt_tf_run *run, pt_error *err);
 
 /* The same, and false if the current field of `message`, called `what`, was damaged. */
 bool pt_tf_check(pt_tf_run *run, pt_tf_message *message, const char *what);

@@ -25,16 +25,35 @@ static bool is(const job *file, const pt_reader *reader)
     return file->input.reader == reader;
 }
 
+static const struct format {
+    const pt_reader *reader;
+    phase phase;
+    const ProtobufCMessageDescriptor *type;            /* NULL if the file is no single message */
+    bool (*read)(pt_tf_run *run, pt_tf_message *file); /* NULL if it needs more than that */
+} formats[] = {
+    {&pt_reader_graph_def, GRAPHS, &pt_tf__graph_def__descriptor, pt_tf_read_graph},
+    {&pt_reader_meta_graph, GRAPHS, &pt_tf__meta_graph__descriptor, pt_tf_read_meta_graph},
+    {&pt_reader_saved_model, GRAPHS, &pt_tf__saved_model__descriptor, pt_tf_read_saved_model},
+    {&pt_reader_profile_proto, GRAPHS, &pt_tf__profile__descriptor, pt_tf_read_profile},
+    {&pt_reader_events, GRAPHS, NULL, NULL},
+    {&pt_reader_op_log, OP_LOGS, &pt_tf__op_log__descriptor, pt_tf_read_op_log},
+    {&pt_reader_checkpoint_index, CHECKPOINTS, NULL, NULL},
+    {&pt_reader_checkpoint_pointer, CHECKPOINTS, &pt_tf__checkpoint_state__descriptor, NULL},
+    {&pt_reader_run_metadata, STEPS, &pt_tf__run_metadata__descriptor, NULL},
+};
+
+static const struct format *format_of(const job *file)
+{
+    size_t i = 0;
+    while (i + 1 < PT_COUNT(formats) && !is(file, formats[i].reader))
+        i++;
+    return &formats[i];
+}
+
 static bool has_part_in(const job *file, phase which)
 {
-    const phase own =
-        is(file, &pt_reader_op_log)         ? OP_LOGS
-        : is(file, &pt_reader_run_metadata) ? STEPS
-        : is(file, &pt_reader_checkpoint_index) || is(file, &pt_reader_checkpoint_pointer)
-            ? CHECKPOINTS
-            : GRAPHS;
     return !file->is_superseded &&
-           (which == own || (which == STEPS && is(file, &pt_reader_events)));
+           (which == format_of(file)->phase || (which == STEPS && is(file, &pt_reader_events)));
 }
 
 static bool take_number(pt_bytes *text, int64_t *number)
@@ -113,18 +132,11 @@ static void prefer_saved_profile(pt_tf_run *run, job *files, size_t count)
 
 static const ProtobufCMessageDescriptor *type_of(const job *file, pt_source *source)
 {
-    if (is(file, &pt_reader_run_metadata)) {
-        pt_source_need(source, PT_HEAD_SIZE);
-        const bool is_bare =
-            pt_tf_kind_of((pt_head){pt_source_window(source), false}) == PT_TF_STEP_STATS;
-        return is_bare ? &pt_tf__step_stats__descriptor : &pt_tf__run_metadata__descriptor;
-    }
-    return is(file, &pt_reader_graph_def)       ? &pt_tf__graph_def__descriptor
-           : is(file, &pt_reader_op_log)        ? &pt_tf__op_log__descriptor
-           : is(file, &pt_reader_profile_proto) ? &pt_tf__profile__descriptor
-           : is(file, &pt_reader_meta_graph)    ? &pt_tf__meta_graph__descriptor
-           : is(file, &pt_reader_saved_model)   ? &pt_tf__saved_model__descriptor
-                                                : &pt_tf__checkpoint_state__descriptor;
+    pt_source_need(source, PT_HEAD_SIZE);
+    const bool is_bare =
+        is(file, &pt_reader_run_metadata) &&
+        pt_tf_kind_of((pt_head){pt_source_window(source), false}) == PT_TF_STEP_STATS;
+    return is_bare ? &pt_tf__step_stats__descriptor : format_of(file)->type;
 }
 
 static bool read_message(pt_tf_run *run, const job *file, pt_source *source, pt_error *err)
@@ -135,15 +147,13 @@ static bool read_message(pt_tf_run *run, const job *file, pt_source *source, pt_
     pt_tf_parser parser;
     pt_tf_message message = pt_tf_message_open(&parser, source, type_of(file, source),
                                                run->options.keep_tensorflow, err);
-    const bool ok = is(file, &pt_reader_run_metadata)
-                        ? pt_tf_read_run_data(run, &message, file->step)
-                    : is(file, &pt_reader_graph_def)     ? pt_tf_read_graph(run, &message)
-                    : is(file, &pt_reader_op_log)        ? pt_tf_read_op_log(run, &message)
-                    : is(file, &pt_reader_profile_proto) ? pt_tf_read_profile(run, &message)
-                    : is(file, &pt_reader_meta_graph)    ? pt_tf_read_meta_graph(run, &message)
-                    : is(file, &pt_reader_saved_model)
-                        ? pt_tf_read_saved_model(run, &message)
-                        : pt_tf_read_checkpoint_pointer(run, &message, file->input.path);
+    bool ok;
+    if (is(file, &pt_reader_run_metadata))
+        ok = pt_tf_read_run_data(run, &message, file->step);
+    else if (is(file, &pt_reader_checkpoint_pointer))
+        ok = pt_tf_read_checkpoint_pointer(run, &message, file->input.path);
+    else
+        ok = format_of(file)->read(run, &message);
     pt_buffer_free(&parser.scratch);
     return ok;
 }
@@ -207,7 +217,7 @@ static bool read_files(pt_tf_run *run, job *files, size_t count, pt_error *err)
             pt_tf_join_tensors(run, !run->has_graph && !has_run_data);
     }
     free(by_step);
-    return ok && pt_tf_check_memory(run, err);
+    return ok && pt_tf_check_run(run, err);
 }
 
 static void say_what_lacks(const pt_tf_run *run)
@@ -259,7 +269,7 @@ static bool finish(pt_tf_run *run, const job *first, pt_error *err)
     pt_tf_replay_allocations(run, &run->step->memory);
     pt_tf_report_shortfall(run);
     say_what_lacks(run);
-    if (!pt_tf_check_memory(run, err))
+    if (!pt_tf_check_run(run, err))
         return false;
     if (profile->nodes.count == 0 && !run->has_steps) {
         pt_fail(err, PT_BAD_INPUT, "%s",
@@ -286,6 +296,7 @@ static bool begin(pt_tf_run *run, pt_builder *builder)
     run->profile->kind = PT_KIND_GRAPH;
     run->profile->rules = run->options.rules;
     run->profile->format = "TensorFlow run";
+    run->nowhere = pt_builder_path(builder, 0, pt_tf_string(run, pt_bytes_of("(unattributed)")));
     const bool as_tfprof = run->options.rules == PT_RULES_TFPROF;
     if ((as_tfprof || run->options.keep_tensorflow) &&
         !(run->ledger = calloc(1, sizeof *run->ledger)))
