@@ -196,7 +196,8 @@ START_TEST(each_execution_has_its_own_shapes_but_tfprof_keeps_the_first)
     ck_assert_int_eq(scope_total(load_texts(CORRECT, dense, growing), "add", PT_FLOPS), 14 + 21);
     const pt_profile *profile = load_texts(AS_TFPROF, dense, growing);
     ck_assert_int_eq(scope_total(profile, "add", PT_FLOPS), 14 + 14);
-    ck_assert_int_eq(trace_total(profile, PT_VIEW_DEVICE, "(unattributed) > init", PT_FLOPS), 1000);
+    ck_assert_int_eq(scope_total(profile, "init", PT_FLOPS), 1000);
+    ck_assert_uint_eq(trace_node(profile, "init")->where.leaf, 0);
 }
 END_TEST
 

@@ -12,12 +12,15 @@ void pt_tf_note_gauge(pt_tf_run *run, pt_tf_allocations *memory, pt_tf_gauge gau
 }
 
 /* What a gauge reads beyond the recorded allocations so far was there before the step. */
-static bool find_baselines(const pt_tf_gauge *gauges, size_t gauge_count,
+static bool find_baselines(const pt_tf_allocations *memory, pt_tf_range range,
                            const pt_allocation *events, size_t count, pt_memory_baseline *baselines)
 {
+    if (range.count == 0)
+        return true;
+    const pt_tf_gauge *gauges = memory->gauges.items + range.start;
     pt_map index_of = {0};
     bool ok = true;
-    for (uint32_t i = 0; ok && i < gauge_count; i++) {
+    for (uint32_t i = 0; ok && i < range.count; i++) {
         baselines[i] = (pt_memory_baseline){gauges[i].allocator, gauges[i].in_use};
         ok = pt_map_put(&index_of, gauges[i].allocator, i + 1);
     }
@@ -33,7 +36,7 @@ static bool find_baselines(const pt_tf_gauge *gauges, size_t gauge_count,
 }
 
 static void replay_step(pt_tf_run *run, pt_tf_allocations *memory, const pt_allocation *events,
-                        size_t count, const pt_tf_gauge *gauges, size_t gauge_count)
+                        size_t count, pt_tf_range gauges)
 {
     uint32_t *is_replayed = pt_map_at(&memory->replayed, (uint64_t)events->step);
     if (!pt_tf_require(run, is_replayed != NULL))
@@ -46,25 +49,25 @@ static void replay_step(pt_tf_run *run, pt_tf_allocations *memory, const pt_allo
     }
     *is_replayed = true;
     pt_error err; /* the builder keeps it */
-    pt_memory_baseline *baselines = pt_zeroed(gauge_count, sizeof *baselines);
-    if (pt_tf_require(run,
-                      baselines && find_baselines(gauges, gauge_count, events, count, baselines)))
-        pt_replay_memory(run->builder, events, count, baselines, gauge_count, &err);
+    pt_memory_baseline *baselines = pt_zeroed(gauges.count, sizeof *baselines);
+    if (pt_tf_require(run, baselines && find_baselines(memory, gauges, events, count, baselines)))
+        pt_replay_memory(run->builder, events, count, baselines, gauges.count, &err);
     free(baselines);
 }
 
 void pt_tf_replay_allocations(pt_tf_run *run, pt_tf_allocations *memory)
 {
     const pt_allocation *events = memory->events.items;
-    const pt_tf_gauge none = {0}, *gauges = memory->gauges.items ? memory->gauges.items : &none;
+
     for (size_t start = 0, end = 0, gauge = 0; start < memory->events.count; start = end) {
         const size_t first_gauge = gauge;
         while (end < memory->events.count && events[end].step == events[start].step)
             end++;
-        while (gauge < memory->gauges.count && gauges[gauge].step == events[start].step)
+        while (gauge < memory->gauges.count &&
+               memory->gauges.items[gauge].step == events[start].step)
             gauge++;
-        replay_step(run, memory, events + start, end - start, gauges + first_gauge,
-                    gauge - first_gauge);
+        replay_step(run, memory, events + start, end - start,
+                    (pt_tf_range){(uint32_t)first_gauge, (uint32_t)(gauge - first_gauge)});
     }
     memory->events.count = memory->gauges.count = 0;
 }

@@ -35,7 +35,7 @@ static pt_node describe(pt_tf_run *run, pt_node_id vertex, pt_tf_aspect aspect)
         .op = op_of(run, vertex, aspect),
         .scope = scope.leaf ? scope : (pt_place){0, name},
         .code = {origin.stack, name},
-        .where = {run->nowhere, name},
+
         .flags =
             (is_backward ? PT_NODE_BACKWARD | PT_NODE_SCOPE_GRADIENT : 0) |
             (origin.is_gradient && origin.stack ? PT_NODE_BACKWARD | PT_NODE_CODE_GRADIENT : 0),
@@ -64,7 +64,7 @@ static pt_node_id add_placed_node(pt_tf_run *run, const pt_tf_record *record)
     pt_node node = first == PT_NO_NODE ? describe(run, record->vertex, PT_TF_AS_RUN)
                                        : run->profile->nodes.items[first];
     node.device = device->label;
-    node.where.path = device->where;
+    node.where = (pt_place){device->where, node.name};
     node.flags &= PT_NODE_GRADIENT;
     if (pt_tf_is_on_accelerator(device))
         node.flags |=

@@ -35,7 +35,7 @@ static bool add_node(pt_tf_run *run, const pt_tf_entry *entry)
         .device = entry->device,
         .scope = split_name(run, pt_tf_text(run, vertex->name)),
         .code.path = origin.stack,
-        .where = {entry->where ? entry->where : run->nowhere, vertex->name},
+        .where = {entry->where, entry->where ? vertex->name : 0},
         .flags = (origin.is_gradient ? PT_NODE_BACKWARD : 0) |
                  (origin.is_gradient && origin.stack ? PT_NODE_CODE_GRADIENT : 0),
         .shapes = pt_tf_describe_shapes(run, entry->vertex, PT_TF_AS_TFPROF),

@@ -82,7 +82,6 @@ typedef struct pt_tf_run {
     pt_buffer text;               /* scratch */
     pt_arena unpacked;            /* scratch */
 
-    pt_path nowhere; /* in the device view, for the nodes that never ran */
     pt_map flop_rule_of_op;
     pt_tf_shortfall shortfall;
     uint64_t

@@ -296,7 +296,6 @@ static bool begin(pt_tf_run *run, pt_builder *builder)
     run->profile->kind = PT_KIND_GRAPH;
     run->profile->rules = run->options.rules;
     run->profile->format = "TensorFlow run";
-    run->nowhere = pt_builder_path(builder, 0, pt_tf_string(run, pt_bytes_of("(unattributed)")));
     const bool as_tfprof = run->options.rules == PT_RULES_TFPROF;
     if ((as_tfprof || run->options.keep_tensorflow) &&
         !(run->ledger = calloc(1, sizeof *run->ledger)))
