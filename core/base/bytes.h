@@ -66,4 +66,14 @@ pt_bytes pt_bytes_after_last(pt_bytes bytes, char separator);
 /* Without ASCII white space at either end. */
 pt_bytes pt_bytes_trim(pt_bytes bytes);
 
+/* Takes the next part, and its separator, off `rest`. False when nothing is left. */
+static inline bool pt_split_next(pt_bytes *rest, char separator, pt_bytes *part)
+{
+    if (rest->size == 0)
+        return false;
+    *part = pt_bytes_before(*rest, separator);
+    *rest = pt_bytes_after(*rest, part->size < rest->size ? part->size + 1 : part->size);
+    return true;
+}
+
 #endif

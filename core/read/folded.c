@@ -1,6 +1,5 @@
 /* Folded stacks: one `outer;inner;leaf COUNT` to a line. */
 #include "core/read/samples.h"
-#include "core/read/split.h"
 
 #include <inttypes.h>
 
@@ -34,12 +33,20 @@ static bool parse_line(pt_bytes line, sample *parsed)
     return true;
 }
 
+/* Lines end in a line feed, unless there are only carriage returns, as an old Mac writes. */
+static char line_ending(pt_bytes start)
+{
+    return !memchr(start.data, '\n', start.size) && memchr(start.data, '\r', start.size) ? '\r'
+                                                                                         : '\n';
+}
+
 static pt_match sniff_folded(pt_head head)
 {
     if (memchr(head.bytes.data, 0, head.bytes.size))
         return PT_MATCH_NO;
     size_t lines = 0, fitting = 0, stacks = 0;
-    for (pt_bytes rest = head.bytes, line; pt_split_next(&rest, '\n', &line);) {
+    const char ending = line_ending(head.bytes);
+    for (pt_bytes rest = head.bytes, line; pt_split_next(&rest, ending, &line);) {
         sample parsed;
         const bool is_stack = memchr(line.data, ';', line.size) != NULL;
         if (!head.is_whole && line.data + line.size == head.bytes.data + head.bytes.size) {
@@ -58,12 +65,11 @@ static pt_match sniff_folded(pt_head head)
     return 2 * stacks >= fitting ? PT_MATCH_SURE : PT_MATCH_MAYBE;
 }
 
-/* The line is valid until the source is next used. A cut gzip's last, with half a count, is lost.
- */
-static bool next_line(pt_source *source, pt_bytes *line)
+/* Valid until the source is next used. A cut gzip's last line, with half a count, is lost. */
+static bool next_line(pt_source *source, char ending, pt_bytes *line)
 {
     const char *end;
-    while (!(end = memchr(source->at, '\n', pt_source_window(source).size))) {
+    while (!(end = memchr(source->at, ending, pt_source_window(source).size))) {
         if (!pt_source_more(source)) {
             *line = pt_source_window(source);
             source->at = source->end;
@@ -121,8 +127,10 @@ static bool read_folded(pt_builder *builder, pt_source *source, pt_error *err)
     pt_builder_metric(builder, pt_bytes_of("samples"), pt_bytes_of("count"), &metric);
     pt_builder_profile(builder)->default_metric = metric;
 
+    pt_source_need(source, PT_HEAD_SIZE);
+    const char ending = line_ending(pt_source_window(source));
     uint64_t number = 0, fitting = 0, unfit = 0, first_unfit = 0;
-    for (pt_bytes line; pt_builder_check(builder, err) && next_line(source, &line);) {
+    for (pt_bytes line; pt_builder_check(builder, err) && next_line(source, ending, &line);) {
         sample parsed;
         number++;
         line = trim_end(line);
@@ -143,6 +151,7 @@ static bool read_folded(pt_builder *builder, pt_source *source, pt_error *err)
     pt_builder_warn(builder, unfit,
                     "of the lines ended in no count and had to be skipped, from line %" PRIu64,
                     first_unfit);
+    pt_builder_profile(builder)->is_cut = pt_source_was_cut(source);
     if (pt_source_was_cut(source))
         pt_builder_warn(builder, fitting,
                         "of the stacks came before the file is cut short; the rest are missing "

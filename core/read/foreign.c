@@ -67,6 +67,15 @@ static bool is_execution_trace(pt_bytes head)
     return is_json_with(head, "\"schema\"") || is_json_with(head, "\"ctrl_deps\"");
 }
 
+/* As when it was pasted with a comment or a code fence, or a log line got in front. */
+static bool is_trace_after_text(pt_bytes head)
+{
+    head = pt_bytes_trim(head);
+    return !pt_bytes_starts(head, "{") && !pt_bytes_starts(head, "[") &&
+           !memchr(head.data, 0, head.size) && pt_bytes_find(head, "\"ph\"") &&
+           pt_bytes_find(head, "\"ts\"");
+}
+
 /* Nothing but packets, one of which has a packet's bookkeeping. */
 static bool is_perfetto(pt_bytes head)
 {
@@ -122,6 +131,9 @@ static const struct {
      is_execution_trace,
      {NOT_READ("a PyTorch execution trace", "it has no times: record with export_chrome_trace()"),
       true}},
+    {NULL,
+     is_trace_after_text,
+     {"a JSON trace with other text before it; remove what precedes its first bracket", false}},
     {NULL,
      is_perfetto,
      {NOT_READ("a Perfetto protobuf trace", "convert it with `traceconv json FILE trace.json`"),

@@ -85,6 +85,7 @@ static const struct {
     {"x", LITERAL("\n\x06\x40\x05\x18\x01\x50\x01\n\x02\x50\x01"), "Perfetto"},
     {"x", LITERAL("version https://git-lfs.github.com/spec/v1\noid sha256:4d\nsize 12\n"),
      "git lfs pull"},
+    {"x", LITERAL("```json\n[{\"ph\": \"X\", \"ts\": 1}]\n```"), "other text before it"},
     {"model.ckpt.data-00000-of-00002", LITERAL("\xCD\xCC\x8C\x3F"), "open the .index file"},
 };
 

@@ -166,6 +166,12 @@ START_TEST(folded_lines_may_hold_spaces_empty_frames_and_crlf)
 }
 END_TEST
 
+START_TEST(folded_lines_may_end_in_a_bare_carriage_return)
+{
+    assert_code_view(pt_bytes_of("main;f 3\rmain;g 4\r"), "main;f 3\nmain;g 4\n");
+}
+END_TEST
+
 START_TEST(folded_lines_that_do_not_fit_are_counted)
 {
     pt_profile *profile = read_contents(pt_bytes_of("a;b 1\nwarning: lost\na;c 2\na;d\na;e 4\n"));
@@ -235,6 +241,7 @@ TEST_SUITE(samples)
     tcase_add_test(tests, a_cut_pprof_file_is_never_a_smaller_total);
     tcase_add_loop_test(tests, random_stacks_count_the_same_as_pprof_and_folded, 0, 3);
     tcase_add_test(tests, folded_lines_may_hold_spaces_empty_frames_and_crlf);
+    tcase_add_test(tests, folded_lines_may_end_in_a_bare_carriage_return);
     tcase_add_test(tests, folded_lines_that_do_not_fit_are_counted);
     tcase_add_test(tests, folded_frames_that_name_a_file_have_it_as_their_source);
     tcase_add_test(tests, folded_counts_saturate);
