@@ -55,7 +55,8 @@ dist_bashcompletion_DATA = completions/proftree.bash
 # FILES are relative to the source folder.
 tidy: $(BUILT_SOURCES)
 	cd $(abs_top_srcdir) && clang-tidy --quiet $(FILES) -- -std=c11 $(DEFS) -I$(abs_top_builddir) -I. \
-	  -Icore/capture -isystem $(TENSORFLOW_DIR)/include $(AM_CPPFLAGS)
+	  -Icore/capture -isystem $(TENSORFLOW_DIR)/include $(AM_CPPFLAGS) \
+	  -Xclang -analyzer-config -Xclang max-nodes=60000
 
 coverage:
 	$(srcdir)/scripts/coverage $(srcdir) build-coverage

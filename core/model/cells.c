@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { NS_PER_US = 1000, MOST_LISTED = 24 };
+enum { MOST_LISTED = 24 };
 
 static const pt_metric_set parts_of_time =
     PT_METRIC_BIT(PT_CPU_TIME) | PT_METRIC_BIT(PT_ACCEL_TIME);
@@ -127,7 +127,7 @@ static void average_as_tfprof(pt_values *sums, int64_t steps)
         if (metric == PT_FLOPS && runs > 0)
             *value = *value / runs * (runs / steps);
         else if (pt_builtin_metrics[metric].unit == PT_UNIT_NANOSECONDS)
-            *value = *value / NS_PER_US / steps * NS_PER_US;
+            *value = *value / PT_NS_PER_US / steps * PT_NS_PER_US;
         else
             *value /= steps;
     }

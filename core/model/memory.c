@@ -41,9 +41,12 @@ static bool find_marks(replay *self, stretch_list *steps, pt_map *stretch_of_ste
         self->in_use[at] = in_use = pt_add(in_use, event->bytes);
         if (at == 0 || steps->items[current].step != event->step) {
             uint32_t *known = pt_map_at(stretch_of_step, (uint64_t)event->step);
-            if (!known || (*known == 0 && !PT_PUSH(*steps, (stretch){event->step, at, at, at, 0})))
+            if (!known || !PT_RESERVE(*steps, 1))
                 return false;
-            *known = *known ? *known : (uint32_t)steps->count;
+            if (*known == 0) {
+                steps->items[steps->count++] = (stretch){event->step, at, at, at, 0};
+                *known = (uint32_t)steps->count;
+            }
             current = *known - 1;
         }
         stretch *step = &steps->items[current];

@@ -32,6 +32,8 @@ static inline pt_metric pt_metric_take(pt_metric_set *set)
     return lowest;
 }
 
+enum { PT_NS_PER_US = 1000 };
+
 typedef enum { PT_UNIT_COUNT, PT_UNIT_NANOSECONDS, PT_UNIT_BYTES } pt_unit;
 
 typedef struct {

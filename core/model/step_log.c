@@ -105,7 +105,7 @@ static bool accumulate(accumulator *all, pt_metric_set metrics, size_t width, re
 {
     uint32_t *slot = &all->slot_of_node[next.node];
     if (*slot == 0) {
-        if (!PT_RESERVE(all->sums, width + 1) || !PT_PUSH(all->nodes, next.node))
+        if (!PT_RESERVE(all->sums, width) || !PT_PUSH(all->nodes, next.node))
             return false;
         for (size_t i = 0; i < width; i++)
             all->sums.items[all->sums.count++] = PT_UNKNOWN;
@@ -125,6 +125,8 @@ static bool sum_repeats(pt_step_log *log, accumulator *all)
 {
     const size_t width = (size_t)__builtin_popcount(log->metrics);
     all->nodes.count = all->sums.count = 0;
+    if (!PT_RESERVE(all->sums, 1))
+        return false;
     record next;
     for (pt_bytes rest = pt_buffer_bytes(&log->records); next_record(&rest, &next);)
         if (!accumulate(all, log->metrics, width, next))

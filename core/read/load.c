@@ -33,10 +33,8 @@ static bool identify(pt_file *file, pt_error *err)
     return true;
 }
 
-static bool check_joins(const pt_input *first, const pt_input *other, pt_error *err)
+static bool fail_to_join(const pt_input *first, const pt_input *other, pt_error *err)
 {
-    if (first->reader->family == other->reader->family)
-        return true;
     pt_fail(
         err, PT_BAD_INPUT,
         "this kind of file (%s) does not join with that of %.300s (%s); open them one at a time",
@@ -48,15 +46,19 @@ static bool check_joins(const pt_input *first, const pt_input *other, pt_error *
 static bool read_files(pt_builder *builder, pt_file *files, size_t count, unsigned jobs,
                        pt_error *err)
 {
+    pt_family family = PT_FAMILY_TRACE;
     for (size_t i = 0; i < count; i++) {
-        if (!identify(&files[i], err) || !check_joins(&files[0].input, &files[i].input, err))
+        if (!identify(&files[i], err))
             return false;
+        if (i > 0 && files[i].input.reader->family != family)
+            return fail_to_join(&files[0].input, &files[i].input, err);
+        family = files[i].input.reader->family;
         if (!files[i].input.bytes.data &&
             !PT_PUSH(pt_builder_profile(builder)->files,
                      pt_builder_string(builder, pt_bytes_of(files[i].input.path))))
             return pt_fail_memory(err);
     }
-    if (files[0].input.reader->family == PT_FAMILY_TENSORFLOW)
+    if (family == PT_FAMILY_TENSORFLOW)
         return pt_read_tensorflow(builder, files, count, err);
     return count == 1 ? pt_read_file(builder, &files[0], err)
                       : pt_read_ranks(builder, files, count, jobs, err);

@@ -2,9 +2,7 @@
 #ifndef PT_READ_RANKS_H
 #define PT_READ_RANKS_H
 
-#include "core/read/tensorflow/tensorflow.h"
-
-typedef pt_tf_file pt_file;
+#include "core/read/reader.h"
 
 /* Into an empty builder. Messages name the file. */
 bool pt_read_file(pt_builder *into, const pt_file *file, pt_error *err);

@@ -45,6 +45,12 @@ typedef struct {
     const pt_reader *reader; /* NULL to find it by content */
 } pt_input;
 
+/* An input whose `reader` is known. */
+typedef struct {
+    pt_input input;
+    pt_source *source; /* already open, for a pipe; else NULL: use pt_input_open */
+} pt_file;
+
 /* What messages call it. */
 static inline const char *pt_input_name(const pt_input *input)
 {

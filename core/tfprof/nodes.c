@@ -2,8 +2,6 @@
 
 #include "core/base/sort.h"
 
-enum { NS_PER_US = 1000 };
-
 static int compare_strings(const void *profile, uint32_t a, uint32_t b)
 {
     if (a == b)
@@ -62,9 +60,9 @@ pt_tfprof_values pt_tfprof_node_values(const pt_tfprof_view *view, pt_node_id no
         [PT_TFPROF_PEAK_BYTES] = {PT_PEAK_BYTES, 1},
         [PT_TFPROF_RESIDUAL_BYTES] = {PT_RESIDUAL_BYTES, 1},
         [PT_TFPROF_OUTPUT_BYTES] = {PT_OUTPUT_BYTES, 1},
-        [PT_TFPROF_MICROS] = {PT_TIME, NS_PER_US},
-        [PT_TFPROF_ACCELERATOR_MICROS] = {PT_ACCEL_TIME, NS_PER_US},
-        [PT_TFPROF_CPU_MICROS] = {PT_CPU_TIME, NS_PER_US},
+        [PT_TFPROF_MICROS] = {PT_TIME, PT_NS_PER_US},
+        [PT_TFPROF_ACCELERATOR_MICROS] = {PT_ACCEL_TIME, PT_NS_PER_US},
+        [PT_TFPROF_CPU_MICROS] = {PT_CPU_TIME, PT_NS_PER_US},
         [PT_TFPROF_PARAMS] = {PT_PARAMS, 1},
         [PT_TFPROF_FLOAT_OPS] = {PT_FLOPS, 1},
         [PT_TFPROF_OCCURRENCE] = {PT_CALLS, 1},

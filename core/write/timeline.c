@@ -6,8 +6,6 @@
 
 #include <inttypes.h>
 
-enum { NS_PER_US = 1000 };
-
 typedef struct {
     int64_t start_ns, end_ns;
 } window;
@@ -87,7 +85,8 @@ static void name_lane(writing *self, uint32_t index)
 static void add_time(pt_buffer *into, const char *key, int64_t ns)
 {
     ns = pt_max(ns, 0);
-    pt_buffer_format(into, "\"%s\":%" PRId64 ".%03d,", key, ns / NS_PER_US, (int)(ns % NS_PER_US));
+    pt_buffer_format(into, "\"%s\":%" PRId64 ".%03d,", key, ns / PT_NS_PER_US,
+                     (int)(ns % PT_NS_PER_US));
 }
 
 static void add_execution(writing *self, const pt_execution *execution)

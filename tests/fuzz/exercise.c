@@ -13,12 +13,10 @@
 
 static pt_error err;
 
-void insist(bool is_kept, const char *promise)
+void abort_on_broken(const char *promise)
 {
-    if (!is_kept) {
-        fprintf(stderr, "broken: %s (last message: %s)\n", promise, err.message);
-        abort();
-    }
+    fprintf(stderr, "broken: %s (last message: %s)\n", promise, err.message);
+    abort();
 }
 
 static uint32_t pick(uint32_t *choice, uint32_t count)

@@ -4,8 +4,13 @@
 
 #include "core/model/profile.h"
 
-/* Aborts, naming the promise, unless it is kept. */
-void insist(bool is_kept, const char *promise);
+_Noreturn void abort_on_broken(const char *promise);
+
+static inline void insist(bool is_kept, const char *promise)
+{
+    if (!is_kept)
+        abort_on_broken(promise);
+}
 
 /* `choice` picks among the options, so that one input need not pay for them all. */
 void exercise_profile(const pt_profile *profile, uint32_t choice);

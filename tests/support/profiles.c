@@ -21,8 +21,8 @@ static void *keep(void *thing)
 
 static pt_bytes take(pt_bytes *text, char separator)
 {
-    const pt_bytes first = pt_bytes_before(*text, separator);
-    *text = pt_bytes_after(*text, first.size + (first.size < text->size));
+    pt_bytes first = *text;
+    pt_split_next(text, separator, &first);
     return first;
 }
 

@@ -18,7 +18,9 @@ static pt_error err;
 static pt_bytes drained(pt_bytes stored, bool *is_whole)
 {
     pt_source *source = pt_source_from_bytes(stored, &err);
-    assert_ok(source, err);
+    *is_whole = false;
+    if (!source)
+        return pt_bytes_of(err.message);
     pt_source_need(source, SIZE_MAX);
     const pt_bytes contents = keep_until_test_ends(pt_source_window(source));
     *is_whole = pt_source_check(source, false, &err);

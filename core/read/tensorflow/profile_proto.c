@@ -187,13 +187,12 @@ static void add_intervals(reader *self, pt_node_id vertex, PtTf__ExecTimeEntry *
             if (time->n_int64_values < 2)
                 continue;
             run->step->negatives += time->int64_values[1] < 0;
-            PT_TF_PUSH(
-                run, run->step->records,
-                (pt_tf_record){
-                    .start_ns = pt_multiply(pt_max(time->int64_values[0], 0), PT_TF_NS_PER_US),
-                    .length_ns = pt_multiply(pt_max(time->int64_values[1], 0), PT_TF_NS_PER_US),
-                    .vertex = vertex,
-                    .device = device});
+            PT_TF_PUSH(run, run->step->records,
+                       (pt_tf_record){
+                           .start_ns = pt_multiply(pt_max(time->int64_values[0], 0), PT_NS_PER_US),
+                           .length_ns = pt_multiply(pt_max(time->int64_values[1], 0), PT_NS_PER_US),
+                           .vertex = vertex,
+                           .device = device});
         }
     }
 }
@@ -219,14 +218,13 @@ static void add_memory(reader *self, const saved_exec *saved, const PtTf__ExecPr
                                    .flags = PT_TF_MEMORY_ONLY}))
         return;
     for (size_t i = 0; i < exec->n_allocations; i++)
-        PT_TF_PUSH(
-            run, step->memory.events,
-            (pt_allocation){
-                .at_ns = pt_multiply(pt_known(exec->allocations[i]->alloc_micros), PT_TF_NS_PER_US),
-                .bytes = pt_known(exec->allocations[i]->alloc_bytes),
-                .step = step->number,
-                .node = (pt_node_id)step->records.count - 1,
-                .allocator = step->devices.items[device].label});
+        PT_TF_PUSH(run, step->memory.events,
+                   (pt_allocation){.at_ns = pt_multiply(
+                                       pt_known(exec->allocations[i]->alloc_micros), PT_NS_PER_US),
+                                   .bytes = pt_known(exec->allocations[i]->alloc_bytes),
+                                   .step = step->number,
+                                   .node = (pt_node_id)step->records.count - 1,
+                                   .allocator = step->devices.items[device].label});
 }
 
 static void read_exec(reader *self, const saved_exec *saved)

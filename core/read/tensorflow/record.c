@@ -59,7 +59,7 @@ static void read_allocation(pt_tf_run *run, pt_bytes message)
     pt_allocation event = {.step = step->number, .node = (pt_node_id)step->records.count};
     PT_TF_EACH_FIELD (run, field, message) {
         if (field.tag == NUMBER_FIELD(ALLOCATION_AT_US))
-            event.at_ns = pt_multiply(pt_known((int64_t)field.value), PT_TF_NS_PER_US);
+            event.at_ns = pt_multiply(pt_known((int64_t)field.value), PT_NS_PER_US);
         else if (field.tag == NUMBER_FIELD(ALLOCATION_BYTES))
             event.bytes = pt_known((int64_t)field.value);
     }
@@ -75,7 +75,7 @@ static void note_gpu_use(reading *self, size_t first_allocation, int64_t in_use)
         const pt_allocation *event = &step->memory.events.items[i];
         self->detail.allocations.count +=
             PT_TF_PUSH(self->run, step->gpu_allocations,
-                       (pt_tf_allocation){event->at_ns / PT_TF_NS_PER_US, event->bytes});
+                       (pt_tf_allocation){event->at_ns / PT_NS_PER_US, event->bytes});
     }
 }
 
@@ -199,7 +199,7 @@ static int64_t nanoseconds(reading *self, int field_ns, int field_us)
     const int64_t ns = self->numbers[field_ns];
     return ns ? at_least_zero(self->run, (uint64_t)ns)
               : pt_multiply(at_least_zero(self->run, (uint64_t)self->numbers[field_us]),
-                            PT_TF_NS_PER_US);
+                            PT_NS_PER_US);
 }
 
 static bool are_same_edges(const pt_tf_run *run, pt_tf_range a, pt_tf_range b)

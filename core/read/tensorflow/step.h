@@ -6,8 +6,6 @@
 #include "core/read/tensorflow/allocations.h"
 #include "core/read/tensorflow/devices.h"
 
-enum { PT_TF_NS_PER_US = 1000 };
-
 enum pt_tf_record_flag {
     PT_TF_COPY = 1 << 0,        /* between host and device */
     PT_TF_SUFFIXED = 1 << 1,    /* named NAME:OP */

@@ -191,8 +191,7 @@ static bool read_file(pt_tf_run *run, job *file, phase which, pt_error *err)
             pt_source_close(source);
     }
     if (!ok)
-        pt_error_prefix(err,
-                        strcmp(file->input.path, "-") == 0 ? "standard input" : file->input.path);
+        pt_error_prefix(err, pt_input_name(&file->input));
     return ok;
 }
 
@@ -324,7 +323,7 @@ static void end(pt_tf_run *run)
     pt_tf_step_free(run->step);
 }
 
-bool pt_read_tensorflow(pt_builder *into, const pt_tf_file *files, size_t count, pt_error *err)
+bool pt_read_tensorflow(pt_builder *into, const pt_file *files, size_t count, pt_error *err)
 {
     job *jobs = pt_zeroed(count, sizeof *jobs);
     if (!jobs)

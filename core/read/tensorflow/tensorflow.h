@@ -14,13 +14,8 @@ extern const pt_reader pt_reader_events;
 extern const pt_reader pt_reader_checkpoint_index;
 extern const pt_reader pt_reader_checkpoint_pointer; /* the text file `checkpoint` */
 
-typedef struct {
-    pt_input input;    /* its `reader` is one of the above */
-    pt_source *source; /* already open, for a pipe; else NULL: use pt_input_open */
-} pt_tf_file;
-
 /* Reads the files, given in any order, into an empty builder. Messages name the file. The caller
  * closes the sources that it passed. */
-bool pt_read_tensorflow(pt_builder *into, const pt_tf_file *files, size_t count, pt_error *err);
+bool pt_read_tensorflow(pt_builder *into, const pt_file *files, size_t count, pt_error *err);
 
 #endif

@@ -1,7 +1,6 @@
 #include "core/read/xplane/roles.h"
 
 #include "core/model/names.h"
-#include "core/read/split.h"
 
 #define DIGITS "0123456789"
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ_"
