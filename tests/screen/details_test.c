@@ -27,7 +27,7 @@ START_TEST(on_a_narrow_screen_the_details_go_under_the_tree_and_scroll)
     start_shell(80, 24, "exec proftree trace.json");
     ck_assert_int_gt(position_of("self total").row, position_of("aten::conv2d").row);
     type("\tG");
-    await("calls times executed");
+    await("time busy time");
     type(ESCAPE);
     await("aten::conv2d");
     quit();
@@ -125,6 +125,21 @@ START_TEST(a_long_kernel_name_keeps_its_telling_part_and_is_whole_in_the_details
     type("j");
     await_cursor("elementwise_kernel<MulFunctor> 5");
     await("the_very_end)");
+    quit();
+}
+END_TEST
+
+START_TEST(other_long_names_lose_what_tells_least)
+{
+    static const char *const cases[][2] = {
+        {"_ZN7ck_tile6kentryILi256ELi2ENS_13FmhaFwdKernelINS_8PipelineEEEEEvDpT1_",
+         "kentry<FmhaFwdKernel, Pipeline> 5"},
+        {"a/long/way/down/to/the/folders/of/this/file.py", "…/to/the/folders/of/this/file.py 5"},
+        {"begins_here_and_runs_on_and_on_and_on_until_it_ends_here",
+         "begins_here_…_until_it_ends_here 5"}};
+    ck_assert_int_eq(run("printf '%%s 5\\nx 1\\n' %s >n.folded", cases[_i][0]).status, 0);
+    start_shell(60, 10, "exec proftree n.folded");
+    await(cases[_i][1]);
     quit();
 }
 END_TEST
@@ -248,6 +263,7 @@ TEST_SUITE(details)
     tcase_add_test(tests, what_is_missing_names_the_option_that_records_it);
     tcase_add_test(tests, warnings_are_counted_and_listed);
     tcase_add_test(tests, a_long_kernel_name_keeps_its_telling_part_and_is_whole_in_the_details);
+    tcase_add_loop_test(tests, other_long_names_lose_what_tells_least, 0, 3);
     tcase_add_test(tests, source_lines_come_from_a_moved_tree);
     tcase_add_test(tests, a_source_that_is_a_pipe_is_not_read);
     tcase_add_test(tests, library_frames_can_be_hidden);

@@ -111,7 +111,6 @@ START_TEST(following_waits_for_a_whole_dump_and_is_silent_meanwhile)
     explore("logs --follow");
     type("/conv2d" ENTER);
     await("match 1 of");
-    listen_for(200);
     const size_t sent = all_bytes().size;
     listen_for(1200);
     ck_assert_uint_eq(all_bytes().size, sent);

@@ -13,7 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { PATIENCE_S = 40, TICK_MS = 2 };
+enum { PATIENCE_S = 40, LAST_WORDS_S = 3, TICK_MS = 2 };
 
 static struct {
     pid_t child;
@@ -116,6 +116,13 @@ static bool take_output(int wait_ms)
     return true;
 }
 
+static bool has_exited(void)
+{
+    siginfo_t about = {0};
+    return waitid(P_PID, (id_t)session.child, &about, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+           about.si_pid;
+}
+
 static void begin_waiting(void)
 {
     session.deadline = time(NULL) + PATIENCE_S;
@@ -123,11 +130,35 @@ static void begin_waiting(void)
 
 static void keep_waiting(const char *what, const char *detail)
 {
+    if (has_exited() && session.deadline > time(NULL) + LAST_WORDS_S)
+        session.deadline = time(NULL) + LAST_WORDS_S;
     if (time(NULL) > session.deadline) {
         kill(session.child, SIGKILL);
         ck_abort_msg("gave up waiting for %s '%s' on:\n%.3500s", what, detail, screen_text());
     }
     take_output(TICK_MS);
+}
+
+static bool is_busy(void)
+{
+    char path[64], state = 'S';
+    snprintf(path, sizeof path, "/proc/%ld/stat", (long)session.child);
+    FILE *stat = fopen(path, "r");
+    if (stat) {
+        ck_assert_int_le(fscanf(stat, "%*[^)]) %c", &state), 1);
+        fclose(stat);
+    }
+    return state == 'R' || state == 'D';
+}
+
+/* A screen comes in pieces, and the awaited text may be in the first. */
+static void await_rest_of_screen(void)
+{
+    for (bool busy = true; take_output(0) || busy;) {
+        busy = is_busy();
+        if (busy)
+            keep_waiting("the rest of", "the screen");
+    }
 }
 
 void type(const char *keys)
@@ -249,7 +280,9 @@ static VTermPos position_in(const char *text, const char *found)
 
 VTermPos position_of(const char *pattern)
 {
-    await(pattern);
+    do
+        await(pattern);
+    while (!shows(pattern));
     const char *text = screen_text();
     return position_in(text, find(text, pattern));
 }
@@ -258,12 +291,14 @@ void await(const char *pattern)
 {
     for (begin_waiting(); !shows(pattern);)
         keep_waiting("the text", pattern);
+    await_rest_of_screen();
 }
 
 void await_gone(const char *pattern)
 {
     for (begin_waiting(); shows(pattern);)
         keep_waiting("the end of", pattern);
+    await_rest_of_screen();
 }
 
 static bool shows_reversed(const char *pattern)
@@ -279,19 +314,13 @@ void await_cursor(const char *pattern)
 {
     for (begin_waiting(); !shows_reversed(pattern);)
         keep_waiting("the cursor on", pattern);
+    await_rest_of_screen();
 }
 
 pt_bytes all_bytes(void)
 {
     pt_buffer_string(&session.sent);
     return pt_buffer_bytes(&session.sent);
-}
-
-static bool has_exited(void)
-{
-    siginfo_t about = {0};
-    return waitid(P_PID, (id_t)session.child, &about, WEXITED | WNOHANG | WNOWAIT) == 0 &&
-           about.si_pid;
 }
 
 bool await_bytes_or_exit(const char *bytes)

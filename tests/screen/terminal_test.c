@@ -40,7 +40,6 @@ START_TEST(it_keeps_to_its_byte_budgets)
     enum { MOVES = 101 };
     size_t moves[MOVES];
     explore(profiles[_i]);
-    listen_for(200);
     const size_t first_paint = all_bytes().size;
     type("h*");
     cost_of("j", 2);
@@ -48,7 +47,6 @@ START_TEST(it_keeps_to_its_byte_budgets)
         moves[i] = cost_of("j", 3 + i);
     qsort(moves, MOVES, sizeof moves[0], by_size);
     const size_t queued = cost_of("jjjjjjjjjjjjjjjjjjjjjjjjjjjjjj", 2 + MOVES + 30);
-    listen_for(200);
     const size_t before_idling = all_bytes().size;
     listen_for(500);
     if (getenv("SHOW_BYTES"))
@@ -115,6 +113,22 @@ START_TEST(a_long_load_shows_progress_and_ctrl_c_cancels_it)
     ck_assert_int_eq(await_exit(), 128 + SIGINT);
     await_restored();
     close(feed);
+}
+END_TEST
+
+/* Cancelling a reload leaves the explorer running, on the profile that it had. */
+START_TEST(work_on_the_screen_can_be_cancelled)
+{
+    explore_with("", "");
+    const outcome grown = run("yes 'a;b;c 1' | head -n 4000000 | gzip -1 >part && for i in $(seq "
+                              "100); do cat part; done >" STACKS);
+    ck_assert_int_eq(grown.status, 0);
+    type("R");
+    await_bytes("cancels");
+    type(_i ? ESCAPE : CTRL_C);
+    await("Cancelled");
+    assert_shows("all 1.0k");
+    quit();
 }
 END_TEST
 
@@ -264,6 +278,7 @@ TEST_SUITE(terminal)
     tcase_add_loop_test(tests, it_exits_when_the_line_drops_even_under_nohup, 0, 2);
     tcase_add_test(tests, ctrl_z_gives_the_terminal_back_and_fg_follows_a_resize);
     tcase_add_test(tests, a_long_load_shows_progress_and_ctrl_c_cancels_it);
+    tcase_add_loop_test(tests, work_on_the_screen_can_be_cancelled, 0, 2);
     tcase_add_test(tests, bad_input_is_told_on_the_shells_screen);
     tcase_add_test(tests, it_follows_resizes_down_to_one_cell_whatever_is_exported);
     tcase_add_loop_test(tests, outside_utf8_only_ascii_is_sent, 0, 3);

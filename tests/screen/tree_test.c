@@ -7,13 +7,6 @@ static void explore_stacks(void)
     explore(STACKS);
 }
 
-static void await_order(const char *upper, const char *lower)
-{
-    do
-        listen_for(1);
-    while (position_of(upper).row >= position_of(lower).row);
-}
-
 START_TEST(it_opens_along_the_heaviest_path)
 {
     explore_stacks();
@@ -102,11 +95,11 @@ START_TEST(the_cursor_keeps_its_row_when_the_order_changes)
     explore_stacks();
     type("jI");
     await("samples▲");
-    await_order("log 50", "train 800");
+    ck_assert_int_lt(position_of("log 50").row, position_of("train 800").row);
     await_cursor("train 800");
     type("s");
     await("name▲");
-    await_order("load 150", "log 50");
+    ck_assert_int_lt(position_of("load 150").row, position_of("log 50").row);
     await_cursor("train 800");
     type("st");
     await("self samples▼");

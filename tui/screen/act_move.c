@@ -14,31 +14,30 @@ void move_cursor(struct explorer *explorer, int64_t lines)
                      pt_listing_row(outline->listing, (size_t)pt_max(0, pt_min(line, last))));
 }
 
-/* Settling at once bounds the position, so that keys that come together add up as they should. */
-static void scroll_by(struct explorer *explorer, int *position, int lines)
-{
-    const struct layout layout = layout_of(explorer);
-    *position += lines;
-    settle_screen(explorer, &layout);
-}
-
-static int *scrolled_position(struct explorer *explorer)
+/* Scrolls the page, the lanes or the details. False if it is the rows that have the focus. */
+static bool scroll_focused(struct explorer *explorer, int lines)
 {
     const unsigned place = place_of_keys(explorer);
-    if (place & IN_PAGE)
-        return explorer->page.item_count ? &explorer->page.selected : &explorer->page.first_line;
-    if (place & IN_LANES)
-        return &explorer->timeline.first_line;
-    return place & IN_DETAILS ? &explorer->first_detail : NULL;
+    if ((place & IN_PAGE) && explorer->page.item_count)
+        explorer->page.selected += lines;
+    else if (place & IN_PAGE)
+        explorer->page.first_line += lines;
+    else if (place & IN_LANES)
+        explorer->timeline.first_line += lines;
+    else if (place & IN_DETAILS)
+        explorer->first_detail += lines;
+    else
+        return false;
+    /* Settling bounds the position at once, so that keys that come together add up rightly. */
+    const struct layout layout = layout_of(explorer);
+    settle_screen(explorer, &layout);
+    return true;
 }
 
 void move_lines(struct explorer *explorer, int count)
 {
-    int *position = scrolled_position(explorer);
     /* The lanes mark the cursor's row, so there these keys still choose it. */
-    if (position && !(place_of_keys(explorer) & IN_LANES))
-        scroll_by(explorer, position, count);
-    else
+    if ((place_of_keys(explorer) & IN_LANES) || !scroll_focused(explorer, count))
         move_cursor(explorer, count);
 }
 
@@ -59,21 +58,17 @@ void move_pages(struct explorer *explorer, int direction)
 {
     struct outline *outline = explorer->outline;
     const int lines = direction * most(page_height(explorer), 1);
-    int *position = scrolled_position(explorer);
-    if (position) {
-        scroll_by(explorer, position, lines);
+    if (scroll_focused(explorer, lines))
         return;
-    }
     outline->first_line = (size_t)pt_max(0, (int64_t)outline->first_line + lines);
     move_cursor(explorer, lines);
 }
 
 void move_to_end(struct explorer *explorer, int direction)
 {
-    int *position = scrolled_position(explorer);
-    if (position)
-        scroll_by(explorer, position, direction * FAR);
-    else if (explorer->display == SHOW_FLAME && direction > 0)
+    if (scroll_focused(explorer, direction * FAR))
+        return;
+    if (explorer->display == SHOW_FLAME && direction > 0)
         follow_heaviest(explorer);
     else
         move_cursor(explorer, direction * (int64_t)UINT32_MAX);

@@ -21,9 +21,9 @@ static void add_heading(struct page *page, const char *text)
 static void add_keys(struct page *page)
 {
     for (const struct binding *binding = bindings; binding->where; binding++) {
-        if (binding->section)
-            add_heading(page, binding->section);
-        if (binding->help)
+        if (binding->where == AS_HEADING)
+            add_heading(page, binding->help);
+        else if (binding->help)
             page_add(page, label_keys(binding, KEYS_PER_ACTION).text, ROLE_TEXT,
                      pt_bytes_of(binding->help));
     }

@@ -119,7 +119,8 @@ static void add_run(struct explorer *explorer, const pt_run *run)
 static void list_runs(struct explorer *explorer, bool as_base)
 {
     struct page *page = &explorer->page;
-    *page = (struct page){.title = as_base ? "Diff against" : "Open a run",
+    *page = (struct page){.title =
+                              as_base ? "Diff against: Enter chooses" : "Open a run: Enter chooses",
                           .choose = as_base ? choose_base : choose_run};
     for (size_t i = 0; i < candidate_count(explorer); i++) {
         const pt_run *run = &explorer->candidates->runs.runs.items[i];

@@ -147,17 +147,20 @@ void write_rates(const struct explorer *explorer, struct flow *flow)
     write_phases(outline->tree, outline->cursor, explorer_metric(explorer), flow);
 }
 
-static void write_meaning(struct flow *flow, const char *name, const char *meaning)
+static void write_meaning(struct flow *flow, enum role role, const char *name, const char *meaning)
 {
+    if (!meaning || !*meaning)
+        return;
     struct pen pen = flow_line(flow);
-    pen_text(&pen, ROLE_TEXT, name);
+    pen_text(&pen, role, name);
     pen_format(&pen, ROLE_FAINT, " %s", meaning);
 }
 
 /* One metric stands for each kind. A missing accelerator is seldom a mistake, so it is left to
  * the page of warnings. */
-static void write_lacks(const pt_profile *profile, struct flow *flow)
+void write_lacks(const struct explorer *explorer, struct flow *flow)
 {
+    const pt_profile *profile = explorer_profile(explorer);
     static const pt_metric kinds[] = {PT_TIME, PT_BYTES, PT_FLOPS};
     for (size_t i = 0; i < PT_COUNT(kinds); i++) {
         const char *lack = profile->metric_lacks[kinds[i]];
@@ -167,18 +170,19 @@ static void write_lacks(const pt_profile *profile, struct flow *flow)
     }
 }
 
+/* The sorted metric comes last, where it is the last to be covered. */
 void write_meanings(const struct explorer *explorer, struct flow *flow)
 {
     const pt_profile *profile = explorer_profile(explorer);
     const pt_metric_set listed = listed_metrics(explorer);
-    for (pt_metric_set left = listed; left;) {
-        const pt_metric_info *info = &profile->metrics[pt_metric_take(&left)];
-        if (info->meaning && *info->meaning)
-            write_meaning(flow, info->name, info->meaning);
-    }
+    const pt_metric_info *sorted = &profile->metrics[explorer_metric(explorer)];
     if (profile->estimated & listed)
-        write_meaning(flow, "~", "an estimate");
+        write_meaning(flow, ROLE_TEXT, "~", "an estimate");
     if (profile->lower_bounds & ~profile->estimated & listed)
-        write_meaning(flow, "≥", "a lower bound; w says why");
-    write_lacks(profile, flow);
+        write_meaning(flow, ROLE_TEXT, "≥", "a lower bound; w says why");
+    for (pt_metric_set left = listed & ~PT_METRIC_BIT(explorer_metric(explorer)); left;) {
+        const pt_metric_info *info = &profile->metrics[pt_metric_take(&left)];
+        write_meaning(flow, ROLE_TEXT, info->name, info->meaning);
+    }
+    write_meaning(flow, ROLE_KEY, sorted->name, sorted->meaning);
 }

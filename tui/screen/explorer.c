@@ -3,6 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+enum { MOST_KEPT_ROWS = 250000 };
+
 pt_load_options explorer_load_options(struct explorer *explorer)
 {
     pt_load_options options = explorer->options->load;
@@ -91,6 +93,19 @@ void explorer_free(struct explorer *explorer)
     pt_arena_free(&explorer->typed_paths);
 }
 
+/* Coming back to such a view costs its place and a moment; keeping all five, gigabytes. */
+static void drop_large_hidden_outlines(struct explorer *explorer)
+{
+    for (pt_view view = 0; view < PT_VIEW_COUNT; view++) {
+        struct outline *outline = explorer->outlines[view];
+        if (outline && outline != explorer->outline &&
+            pt_tree_size(outline->tree) > MOST_KEPT_ROWS) {
+            outline_free(outline);
+            explorer->outlines[view] = NULL;
+        }
+    }
+}
+
 bool explorer_choose(struct explorer *explorer, const struct choices *choices)
 {
     pt_error err;
@@ -105,8 +120,9 @@ bool explorer_choose(struct explorer *explorer, const struct choices *choices)
             return explorer_complain(explorer, &err);
         }
     } else {
+        drop_large_hidden_outlines(explorer);
         outline = outline_new(explorer_profile(explorer), profile_of(explorer->base), choices,
-                              outline, progress, &err);
+                              explorer->outlines[choices->shape.view], progress, &err);
         if (!outline)
             return explorer_complain(explorer, &err);
     }

@@ -12,16 +12,16 @@ enum place {
     IN_LANES = 1 << 3,
     IN_PAGE = 1 << 4,
     WITH_TIMELINE = 1 << 5,
+    AS_HEADING = 1 << 6, /* no key: its help heads those that follow */
 };
 
 enum { KEYS_PER_ACTION = 2 };
 
 struct binding {
     unsigned where; /* enum place; 0 ends the table */
-    int keys[KEYS_PER_ACTION];
-    const char *help;    /* NULL joins the line above, as `k` joins `j` */
-    const char *hint;    /* for the footer; may be NULL */
-    const char *section; /* the heading that starts here, or NULL */
+    int16_t keys[KEYS_PER_ACTION];
+    const char *help; /* NULL joins the line above, as `k` joins `j` */
+    const char *hint; /* for the footer; may be NULL */
 
     void (*run)(struct explorer *explorer);
     void (*run_with)(struct explorer *explorer, int argument); /* where `run` is NULL */

@@ -6,7 +6,7 @@
 #include "tui/screen/signals.h"
 #include "tui/screen/terminal.h"
 
-enum { BLINK_MS = 100, BAR_CELLS = 24 };
+enum { BAR_CELLS = 24 };
 
 static struct pen blank_last_line(void)
 {

@@ -4,6 +4,8 @@
 
 #include "core/base/progress.h"
 
+enum { BLINK_MS = 100 };
+
 struct meter {
     int64_t next_ms; /* when to draw, and look at the keys, again */
     bool is_cancelled;

@@ -48,17 +48,31 @@ static void write_beyond_table(const struct explorer *explorer, struct flow *flo
     write_facts(explorer, flow);
 }
 
-/* What is the same for every row. */
+static void write_chart_if_not_above(const struct explorer *explorer, struct flow *flow)
+{
+    if (!is_about_memory(explorer))
+        write_memory_chart(explorer, flow);
+}
+
+typedef void section(const struct explorer *explorer, struct flow *flow);
+
+/* What is the same for every row. The first is the first to give way. */
+static section *const reference[] = {write_chart_if_not_above, write_lacks, write_meanings};
+
+static int height_of(section *write, const struct explorer *explorer, int width)
+{
+    struct flow flow = flow_to_measure(width);
+    write(explorer, &flow);
+    return flow.lines;
+}
+
 static void write_reference(const struct explorer *explorer, struct flow *flow)
 {
-    flow_line(flow);
-    if (!is_about_memory(explorer)) {
-        const int before = flow->lines;
-        write_memory_chart(explorer, flow);
-        if (flow->lines > before)
+    for (size_t i = 0; i < PT_COUNT(reference); i++) {
+        if (height_of(reference[i], explorer, flow->column.width))
             flow_line(flow);
+        reference[i](explorer, flow);
     }
-    write_meanings(explorer, flow);
 }
 
 static void write_about_row(const struct explorer *explorer, struct flow *flow)
@@ -101,23 +115,19 @@ bool settle_details(struct explorer *explorer, const struct layout *layout, pt_e
     return true;
 }
 
-/* The reference keeps to the bottom, whatever covers its top, so that a move does not send it
- * again. */
+/* The reference keeps to the bottom, so that a move does not send it again. The meanings can lose
+ * their top lines to what is above; the other sections show whole or not at all. */
 static void draw_reference_under(const struct explorer *explorer, const struct flow *above)
 {
-    struct flow meanings = flow_to_measure(above->column.width);
-    struct flow whole = meanings;
-    write_meanings(explorer, &meanings);
-    write_reference(explorer, &whole);
-    struct flow flow = {.column = above->column};
-    flow.column.top += above->lines + 1;
-    flow.column.height -= above->lines + 1;
-    if (flow.column.height + 1 >= whole.lines) {
-        flow.skipped = whole.lines - flow.column.height;
-        write_reference(explorer, &flow);
-    } else if (flow.column.height > 2) {
-        flow.skipped = meanings.lines - flow.column.height;
-        write_meanings(explorer, &flow);
+    struct rect room = above->column;
+    room.top += above->lines + 1;
+    room.height -= above->lines + 1;
+    for (size_t i = PT_COUNT(reference); i-- > 0;) {
+        const int height = height_of(reference[i], explorer, room.width);
+        if (height > room.height && reference[i] != write_meanings)
+            return;
+        reference[i](explorer, &(struct flow){.column = room, .skipped = height - room.height});
+        room.height -= height ? height + 1 : 0;
     }
 }
 

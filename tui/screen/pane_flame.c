@@ -46,7 +46,8 @@ static void draw_box(const struct explorer *explorer, struct pen pen, pt_row row
     const pt_metric metric = explorer_metric(explorer);
     const enum role role = role_of(explorer, row);
     const pt_number_text value = tree_figure(tree, metric, pt_tree_total(tree, row, metric));
-    pen_fill(pen, role, " ");
+    /* A box with no colour of its own needs a line to show where it ends. */
+    pen_fill(pen, role, role >= ROLE_BLOCK1 || role == ROLE_MATCH ? " " : "─");
     pen_text(&pen, role, row == explorer->outline->cursor ? "▸" : "▏");
     if (pen_room(&pen) >= ROOM_FOR_NAME)
         pen_name(&pen, role, pt_tree_name(tree, row));

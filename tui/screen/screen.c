@@ -69,7 +69,11 @@ static bool handle_waiting(struct explorer *explorer)
     if (signals_take_interrupt())
         handle_interrupt(explorer);
     while (goes_on(explorer) && input_next(&event)) {
+        const int64_t start = now_ms();
         handle(explorer, event);
+        /* A Ctrl-C that came too late to cancel the work was not meant to quit. */
+        if (now_ms() - start >= BLINK_MS)
+            signals_take_interrupt();
         if (now_ms() > deadline)
             return false;
     }
@@ -155,9 +159,9 @@ bool screen_is_possible(void)
 void screen_describe_keys(pt_buffer *into)
 {
     for (const struct binding *binding = bindings; binding->where; binding++) {
-        if (binding->section)
-            pt_buffer_format(into, "%s%s:\n", binding == bindings ? "" : "\n", binding->section);
-        if (binding->help)
+        if (binding->where == AS_HEADING)
+            pt_buffer_format(into, "%s%s:\n", binding == bindings ? "" : "\n", binding->help);
+        else if (binding->help)
             pt_buffer_format(into, "  %-20s %s\n", label_keys(binding, KEYS_PER_ACTION).text,
                              binding->help);
     }

@@ -55,6 +55,8 @@ static void suspend(void)
     const bool has_modes = tcgetattr(terminal->tty, &screen_modes) == 0;
     hand_back();
     take_default_action(SIGTSTP);
+    if (ending) /* killed while stopped, and in no position to take the terminal again */
+        take_default_action(ending);
     if (has_modes)
         tcsetattr(terminal->tty, TCSADRAIN, &screen_modes);
     send_text(STDOUT_FILENO, terminal->enter);

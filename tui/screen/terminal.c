@@ -41,15 +41,17 @@ static const char *capability(const char *name)
     return text && (intptr_t)text != -1 ? text : "";
 }
 
-static bool can_place_cursor(void)
+enum term_kind { TERM_UNKNOWN, TERM_DUMB, TERM_CAPABLE };
+
+static enum term_kind look_up_term(void)
 {
     enum { HARDCOPY = 1 };
     int found = 0;
     if (setupterm(NULL, STDOUT_FILENO, &found) != OK)
-        return found != HARDCOPY; /* an unknown TERM gets the fallback */
-    const bool can = *capability("cup") != '\0';
+        return found == HARDCOPY ? TERM_DUMB : TERM_UNKNOWN;
+    const bool can_place_cursor = *capability("cup") != '\0';
     del_curterm(cur_term);
-    return can;
+    return can_place_cursor ? TERM_CAPABLE : TERM_DUMB;
 }
 
 bool terminal_is_capable(void)
@@ -58,7 +60,7 @@ bool terminal_is_capable(void)
     if (keyboard < 0)
         return false;
     close(keyboard);
-    return can_place_cursor();
+    return look_up_term() != TERM_DUMB;
 }
 
 /* Appends a control string, less the delay that terminfo may write at its end as $<2>. */
@@ -95,6 +97,7 @@ static void set_modes(void)
     cbreak();
     noecho();
     nonl();
+    noqiflush(); /* or Ctrl-C would drop output that curses takes as shown */
     keypad(stdscr, TRUE);
     idlok(stdscr, TRUE);
     typeahead(-1);
@@ -113,13 +116,12 @@ static bool start_curses(pt_error *err)
     /* Exported, these two would freeze the size. */
     unsetenv("LINES");
     unsetenv("COLUMNS");
+    terminal.is_guessed = look_up_term() == TERM_UNKNOWN;
     errno = 0;
-    terminal.screen = newterm(NULL, stdout, terminal.keyboard);
+    terminal.screen =
+        newterm(terminal.is_guessed ? FALLBACK_TERM : NULL, stdout, terminal.keyboard);
     if (!terminal.screen && errno == ENOMEM)
         return pt_fail_memory(err);
-    terminal.is_guessed = !terminal.screen;
-    if (terminal.is_guessed)
-        terminal.screen = newterm(FALLBACK_TERM, stdout, terminal.keyboard);
     if (!terminal.screen)
         return pt_fail(err, PT_BAD_INPUT,
                        "terminfo knows neither TERM nor " FALLBACK_TERM
