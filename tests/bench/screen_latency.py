@@ -6,6 +6,7 @@
 A move or a page on the wide profile should cost at most twice what it does on the small one.
 A sort, filter, search, or change of view or step should cost at most a fifth of the load.
 Costs are the program's CPU time, so a busy machine disturbs them little. Linux only.
+The status is 1 if a goal is missed.
 """
 
 from __future__ import annotations
@@ -103,10 +104,11 @@ def open_costs(program: str, profile: str) -> tuple[Explorer, dict[str, float]]:
     return explorer, explorer.move_costs_s()
 
 
-def report(name: str, cost_s: float, against: str, base_s: float, goal: float) -> None:
+def report(name: str, cost_s: float, against: str, base_s: float, goal: float) -> bool:
     ratio = cost_s / base_s
     verdict = "ok" if ratio <= goal else "OVER"
     print(f"{name:<24}{cost_s * 1e3:9.2f} ms {ratio:7.2f} x {against:<18} goal {goal:<4} {verdict}")
+    return ratio <= goal
 
 
 def main() -> None:
@@ -117,12 +119,14 @@ def main() -> None:
     small.quit()
     wide, wide_moves = open_costs(program, wide_profile)
     print(f"{'load':<24}{wide.load_s * 1e3:9.2f} ms")
+    met = True
     for name, cost_s in wide_moves.items():
-        report(name, cost_s, "the small profile", small_moves[name], MOVE_GOAL)
+        met &= report(name, cost_s, "the small profile", small_moves[name], MOVE_GOAL)
     for name, (keys, undo) in WORK.items():
-        report(name, wide.cost_s(keys), "the load", wide.load_s, WORK_GOAL)
+        met &= report(name, wide.cost_s(keys), "the load", wide.load_s, WORK_GOAL)
         wide.cost_s(undo)
     wide.quit()
+    sys.exit(0 if met else 1)
 
 
 if __name__ == "__main__":

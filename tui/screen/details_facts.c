@@ -61,10 +61,11 @@ static void write_kind(const struct outline *outline, struct pen pen)
 {
     const pt_profile *profile = pt_tree_profile(outline->tree);
     const pt_node_id id = cursor_node(outline);
-    if (id == PT_NO_NODE) {
+    if (id == PT_NO_NODE || (!profile->nodes.items[id].op && !profile->nodes.items[id].device)) {
         const size_t beneath = pt_tree_subtree(outline->tree, outline->cursor).count - 1;
-        pen_format(&pen, ROLE_TEXT, "%s row%s beneath", pt_format_grouped(beneath).text,
-                   plural(beneath));
+        if (beneath)
+            pen_format(&pen, ROLE_TEXT, "%s row%s beneath", pt_format_grouped(beneath).text,
+                       plural(beneath));
         return;
     }
     const pt_node *node = &profile->nodes.items[id];

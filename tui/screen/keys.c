@@ -87,7 +87,7 @@ const struct binding bindings[] = {
     {IN_LANES, {'l', KEY_RIGHT},                                           WITH(pan_timeline, 1)},
     {WITH_TIMELINE, {'+', '='},  "Zoom in, out", "zoom",                   WITH(zoom_timeline, 1)},
     {WITH_TIMELINE, {'-', '_'},                                            WITH(zoom_timeline, -1)},
-    {WITH_TIMELINE, {',', '<'},  "Its previous, next execution", "find",  WITH(find_execution, -1)},
+    {WITH_TIMELINE, {',', '<'},  "Previous, next execution", "find",     WITH(find_execution, -1)},
     {WITH_TIMELINE, {'.', '>'},                                            WITH(find_execution, 1)},
     {WITH_TIMELINE, {'0'},       "The whole step",                         RUN(show_whole_step)},
     {IN_LANES, {'*'},            "All levels of nesting, or what fits",    RUN(toggle_levels)},
