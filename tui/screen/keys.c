@@ -94,7 +94,7 @@ const struct binding bindings[] = {
 
     {AS_HEADING, .help = "On a page, such as the help"},
     {IN_PAGE,  {KEY_ENTER},       "Choose",                                RUN(choose_item)},
-    {IN_PAGE,  {'q', KEY_ESCAPE}, "Close", "close",                        RUN(explorer_close_page)},
+    {IN_PAGE,  {'q', KEY_ESCAPE}, "Close", "close",                      RUN(explorer_close_page)},
     {IN_PAGE,  {'?'},             "Open or close the help",                RUN(show_help)},
     {0},
 };

@@ -50,8 +50,7 @@ static void find_cursor(struct outline *outline)
 static bool open_heaviest(struct outline *outline, pt_error *err)
 {
     pt_row last;
-    return pt_listing_set_open(outline->listing, outline->root, true, err) &&
-           pt_listing_open_heaviest(outline->listing, outline->root, OPENING_SHARE, &last, err);
+    return pt_listing_open_heaviest(outline->listing, outline->root, OPENING_SHARE, &last, err);
 }
 
 /* Hiding frames changes the paths of names, but a row's nodes can still be found. */
