@@ -12,10 +12,11 @@ typedef struct {
 } pt_path_entry;
 typedef PT_ARRAY(pt_path_entry) pt_path_list;
 
-/* What finds an entry's children while a list grows. Most entries have one child, so the first
- * is remembered directly and only the others are hashed. */
+/* What finds an entry's children while a list grows. Most entries are their parent's first child
+ * (a deep stack) or the first of their name (a million siblings). Those are remembered directly,
+ * and only the others are hashed. */
 typedef struct {
-    pt_ids first_child;
+    pt_ids first_child, first_of_name;
     pt_index others;
 } pt_trie;
 

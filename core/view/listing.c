@@ -193,7 +193,9 @@ bool pt_listing_reveal(pt_listing *listing, pt_row row, pt_error *err)
 bool pt_listing_open_heaviest(pt_listing *listing, pt_row row, double least_share, pt_row *last,
                               pt_error *err)
 {
-    const pt_metric metric = listing->order.query.sort.metric;
+    const pt_sort sort = listing->order.query.sort;
+    const pt_metric metric = sort.metric;
+    const bool is_heaviest_first = !sort.by_name && !sort.by_self && !sort.reversed;
     const double least =
         least_share * (double)pt_or_zero(pt_row_weight(listing->tree, row, metric, false));
     int64_t most;
@@ -204,7 +206,7 @@ bool pt_listing_open_heaviest(pt_listing *listing, pt_row row, double least_shar
         if (!pt_listing_children(listing, row, &children, err))
             return false;
         most = 0;
-        for (size_t i = 0; i < children.count; i++) {
+        for (size_t i = 0; i < children.count && !(is_heaviest_first && i > 0); i++) {
             const int64_t weight = pt_row_weight(listing->tree, children.items[i], metric, false);
             if (weight > most) {
                 most = weight;
