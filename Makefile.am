@@ -23,7 +23,7 @@ EXTRA_PROGRAMS =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = autogen.sh README.md docs scripts .ci .clang-format .clang-tidy
+EXTRA_DIST = autogen.sh scripts .ci .clang-format .clang-tidy
 
 # configure mistakes the folder `core` for a core dump, and so fails to remove this file.
 DISTCLEANFILES = confdefs.h
@@ -44,6 +44,12 @@ include tui/screen/local.am
 include tests/local.am
 
 dist_man_MANS = docs/proftree.1
+dist_doc_DATA = README.md
+manualdir = $(docdir)/docs
+dist_manual_DATA = docs/architecture.md docs/batch.md docs/development.md docs/guide.md \
+	docs/inputs.md docs/library.md docs/limits.md docs/metrics.md docs/performance.md \
+	docs/proftree.svg docs/recording.md docs/tensorflow.md docs/tfprof.md docs/themes.md \
+	docs/traces.md
 
 bashcompletiondir = $(datadir)/bash-completion/completions
 zshcompletiondir = $(datadir)/zsh/site-functions
