@@ -88,18 +88,27 @@ static uint64_t half_of_what_is_allowed(void)
     return (uint64_t)pt_min(machine, cgroup_limit()) / 2;
 }
 
-/* Left alone, glibc moves ever larger arrays into its heap, which keeps their pages once freed. */
-static void give_large_blocks_back(void)
+/* Freed blocks of at least `bytes` go back to the system, and smaller ones are used again. */
+static void give_back_from(int bytes)
 {
 #ifdef __GLIBC__
-    mallopt(M_MMAP_THRESHOLD, 512 * 1024);
+    mallopt(M_MMAP_THRESHOLD, bytes);
+    mallopt(M_TRIM_THRESHOLD, 2 * bytes);
+#else
+    (void)bytes;
 #endif
+}
+
+void reuse_freed_memory(void)
+{
+    give_back_from(32 << 20);
 }
 
 void limit_memory(uint64_t bytes)
 {
     struct rlimit limit;
-    give_large_blocks_back();
+    /* Left alone, glibc grows a load's arrays inside its heap, and keeps the holes they leave. */
+    give_back_from(512 << 10);
     if (IS_SANITIZED || getrlimit(RLIMIT_DATA, &limit) != 0)
         return;
     bytes = bytes ? bytes : half_of_what_is_allowed();

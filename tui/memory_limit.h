@@ -12,4 +12,8 @@ bool parse_memory_limit(const char *text, uint64_t *bytes, pt_error *err);
 /* Makes allocations fail past `bytes`; 0 means half of what the machine or its cgroup allows. */
 void limit_memory(uint64_t bytes);
 
+/* For after the load: each sort and count needs the same scratch again, and touching fresh pages
+ * would be a third of its cost. */
+void reuse_freed_memory(void);
+
 #endif

@@ -51,6 +51,11 @@ static inline bool pt_wire_varint(pt_wire *wire, uint64_t *value)
         wire->at = at + 1;
         return true;
     }
+    if (wire->end - at >= 2 && at[1] < 0x80) {
+        *value = (at[0] & 0x7FU) | (uint64_t)at[1] << 7;
+        wire->at = at + 2;
+        return true;
+    }
     uint64_t sum = 0;
     for (unsigned shift = 0; shift < 70 && at < wire->end; shift += 7) {
         const uint64_t byte = *at++;

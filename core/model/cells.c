@@ -108,12 +108,13 @@ bool pt_cells_next(pt_cell_cursor *cursor)
     return true;
 }
 
-static void add_values(pt_values *sums, const pt_values *values, pt_metric_set which)
+static inline void add_values(pt_values *sums, const pt_values *values, pt_metric_set which)
 {
     for (pt_metric_set rest = values->known & which; rest;) {
         const pt_metric metric = pt_metric_take(&rest);
-        pt_values_add(sums, metric, values->of[metric]);
+        sums->of[metric] = pt_add(pt_values_get(sums, metric), values->of[metric]);
     }
+    sums->known |= values->known & which;
 }
 
 /* Each value is rounded down by itself, times in whole microseconds, and flops follow the

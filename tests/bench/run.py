@@ -141,9 +141,10 @@ def shapes(bench: Bench) -> None:
 
 def screen(bench: Bench) -> None:
     small = HERE.parent / "data" / "tf" / "small"
-    wide = bench.workload("wide", "usual") / "tf"
-    command = [sys.executable, str(HERE / "screen_latency.py"), bench.program, str(small), str(wide)]
-    bench.verdict("the screen never waits", subprocess.call(command) == 0)
+    script = [sys.executable, str(HERE / "screen_latency.py"), bench.program, str(small)]
+    for part in ("tf", "torch", "pprof"):
+        wide = input_of(bench.workload("wide", "usual") / part)
+        bench.verdict(f"wide/{part}: the screen never waits", subprocess.call([*script, wide]) == 0)
 
 
 def xplane(bench: Bench) -> None:

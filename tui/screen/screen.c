@@ -1,6 +1,7 @@
 /* The explorer's loop: wait, apply every key that has come, draw once. */
 #include "tui/screen/screen.h"
 
+#include "tui/memory_limit.h"
 #include "tui/screen/actions.h"
 #include "tui/screen/keys.h"
 #include "tui/screen/panes.h"
@@ -141,10 +142,12 @@ exit_status screen_run(const struct options *options)
     if (start_canvas(options, failure)) {
         pt_error err;
         meter_announce("opening");
-        if (explorer_open(&explorer, options, &err))
+        if (explorer_open(&explorer, options, &err)) {
+            reuse_freed_memory();
             explore(&explorer);
-        else
+        } else {
             *failure = err;
+        }
     }
     terminal_stop();
     explorer_free(&explorer);
