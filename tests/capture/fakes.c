@@ -12,7 +12,10 @@ static bool has_failed;
 
 void let_time_pass(int64_t ns)
 {
-    stopped_clock_ns = (stopped_clock_ns ? stopped_clock_ns : NS_IN_S) + ns;
+    /* Check times each test by this clock too, and gives up if it goes back. */
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    stopped_clock_ns = (stopped_clock_ns ? stopped_clock_ns : (now.tv_sec + 1) * NS_IN_S) + ns;
 }
 
 void fail_allocation(long countdown)

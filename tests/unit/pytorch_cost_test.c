@@ -88,8 +88,8 @@ END_TEST
 
 START_TEST(flops_are_a_lower_bound_when_a_formula_lacks_its_inputs)
 {
-    const pt_profile *profile = trace_of(
-        TORCH_TRACE(OP("aten::add", 0, 1, INPUTS("[4]", "")) OP("aten::mm", 1, 1, "")));
+    const pt_profile *profile =
+        trace_of(TORCH_TRACE(OP("aten::add", 0, 1, INPUTS("[4]", "")) OP("aten::mm", 1, 1, "")));
     ck_assert_uint_eq(profile->lower_bounds, PT_METRIC_BIT(PT_FLOPS));
 }
 END_TEST

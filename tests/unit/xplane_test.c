@@ -27,16 +27,17 @@
 #define ADDRESS "14"
 #define GROUP "15"
 #define NAME_OF(stat, name) "5{1:" stat " 2{2:'" name "'}} "
-#define STAT_NAMES                                                                                 \
-    NAME_OF(HLO_OP, "hlo_op")                                                                      \
-    NAME_OF(HLO_CATEGORY, "hlo_category")                                                          \
-    NAME_OF(TF_OP, "tf_op")                                                                        \
-    NAME_OF(LEVEL_0, "level 0") NAME_OF(PROGRAM_ID, "program_id")                                  \
-        NAME_OF(CORRELATION, "correlation_id") NAME_OF(STEP, "step_num") NAME_OF(FLOPS, "flops")   \
-            NAME_OF(SOURCE, "source") NAME_OF(SOURCE_STACK, "source_stack")                        \
-                NAME_OF(HLO_PROTO, "Hlo Proto") NAME_OF(SIZE, "allocation_bytes")                  \
-                    NAME_OF(IN_USE, "bytes_allocated") NAME_OF(ADDRESS, "addr")                    \
-                        NAME_OF(GROUP, "group_id") NAME_OF("99", "net/fc/MatMul:MatMul")
+/* clang-format off */
+#define STAT_NAMES \
+    NAME_OF(HLO_OP, "hlo_op") NAME_OF(HLO_CATEGORY, "hlo_category") \
+    NAME_OF(TF_OP, "tf_op") NAME_OF(LEVEL_0, "level 0") \
+    NAME_OF(PROGRAM_ID, "program_id") NAME_OF(CORRELATION, "correlation_id") \
+    NAME_OF(STEP, "step_num") NAME_OF(FLOPS, "flops") \
+    NAME_OF(SOURCE, "source") NAME_OF(SOURCE_STACK, "source_stack") \
+    NAME_OF(HLO_PROTO, "Hlo Proto") NAME_OF(SIZE, "allocation_bytes") \
+    NAME_OF(IN_USE, "bytes_allocated") NAME_OF(ADDRESS, "addr") \
+    NAME_OF(GROUP, "group_id") NAME_OF("99", "net/fc/MatMul:MatMul")
+/* clang-format on */
 
 static void assert_rows(pt_bytes space, pt_view view, const char *metric, const char *expected)
 {

@@ -58,10 +58,13 @@ static bool finish(reading *self, pt_builder *into, pt_error *err)
     const bool ok = self->plain && !self->document.has_schema_version
                         ? pt_plain_finish(self->plain, err)
                         : pt_torch_finish(self->torch, self->document.is_cut, err);
-    pt_builder_warn(into, self->tracks.overlaps,
-                    "of the events partly overlapped another on the same thread; both count in full");
+    pt_builder_warn(
+        into, self->tracks.overlaps,
+        "of the events partly overlapped another on the same thread; both count in full");
     if (ok && profile->nodes.count == 0)
-        pt_builder_remark(into, "the trace holds no timed events; the profiler was not active while the work ran");
+        pt_builder_remark(
+            into,
+            "the trace holds no timed events; the profiler was not active while the work ran");
     return ok && pt_builder_check(into, err);
 }
 

@@ -292,8 +292,10 @@ bool pt_plain_finish(pt_plain_trace *trace, pt_error *err)
             return false;
         free_thread(&trace->threads.items[track]);
     }
-    pt_builder_warn(trace->builder, trace->unopened, "of the end events closed nothing and had no effect");
-    pt_builder_warn(trace->builder, trace->unclosed,
-                    "of the begin events had no end; such a span lasts until the latest time in the file");
+    pt_builder_warn(trace->builder, trace->unopened,
+                    "of the end events closed nothing and had no effect");
+    pt_builder_warn(
+        trace->builder, trace->unclosed,
+        "of the begin events had no end; such a span lasts until the latest time in the file");
     return true;
 }

@@ -112,10 +112,13 @@ bool pt_torch_pour_kernels(pt_torch_trace *trace, pt_error *err)
     }
     free(streams);
     pt_builder_warn(trace->builder, unlaunched,
-                    "of the kernels had no launch in the trace, as when queued before recording began; such a kernel counts under its own name, outside every step");
-    pt_builder_warn(trace->builder, unstarted,
-                    "of the kernels started at time zero; the length counts, but not in a timeline");
-    pt_builder_warn(trace->builder, unmeasured,
-                    "of the kernels ran from time zero into the recording, so the length is unknown");
+                    "of the kernels had no launch in the trace, as when queued before recording "
+                    "began; such a kernel counts under its own name, outside every step");
+    pt_builder_warn(
+        trace->builder, unstarted,
+        "of the kernels started at time zero; the length counts, but not in a timeline");
+    pt_builder_warn(
+        trace->builder, unmeasured,
+        "of the kernels ran from time zero into the recording, so the length is unknown");
     return ok;
 }

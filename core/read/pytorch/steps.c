@@ -71,5 +71,6 @@ void pt_torch_declare_steps(pt_torch_trace *trace, bool is_cut)
                     "of the steps had not ended where the file is cut, and will stay out of means");
     if (whole_until_ns < INT64_MAX)
         pt_builder_remark(trace->builder,
-                          "PyTorch writes each thread's ops, then memory events, Python stacks and kernels, so even whole steps lack whichever of these the cut took");
+                          "PyTorch writes each thread's ops, then memory events, Python stacks and "
+                          "kernels, so even whole steps lack whichever of these the cut took");
 }
