@@ -2,6 +2,7 @@
 
 #include "core/base/buffer.h"
 #include "core/base/hash.h"
+#include "core/base/unnamed_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,7 +14,7 @@
 
 struct pt_output_file {
     int fd;
-    bool is_stdout;
+    bool is_stdout, is_unnamed;
     char *target;        /* the file to replace, with links resolved */
     pt_buffer temporary; /* its name meanwhile; empty when writing to a pipe or a device */
     char path[];
@@ -39,13 +40,19 @@ static int open_temporary(pt_output_file *file, const struct stat *old)
         return -1;
     const char *name = pt_bytes_after_last(pt_bytes_of(file->target), '/').data;
     pt_buffer_add(&file->temporary, pt_bytes_between(file->target, name));
+    const size_t folder_size = (size_t)(name - file->target);
     pt_buffer_format(&file->temporary, PT_UNFINISHED_PREFIX "%016" PRIx64, pt_hash_new_key().left);
-    if (file->temporary.failed) {
+    char *folder = file->temporary.failed ? NULL : strndup(file->target, folder_size);
+    if (!folder) {
         errno = ENOMEM;
         return -1;
     }
-    const int fd =
-        open(pt_buffer_string(&file->temporary), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    int fd = pt_unnamed_file_open(folder_size ? folder : ".");
+    free(folder);
+    file->is_unnamed = fd >= 0;
+    if (!file->is_unnamed)
+        fd =
+            open(pt_buffer_string(&file->temporary), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (fd >= 0 && old)
         fchmod(fd, old->st_mode & 0777);
     return fd;
@@ -103,6 +110,8 @@ bool pt_output_file_close(pt_output_file *file, bool keep, pt_error *err)
     const char *temporary = pt_buffer_string(&file->temporary);
     /* Without fsync a crash could leave the new name on an empty file. */
     if (keep && *temporary && fsync(file->fd) != 0 && errno != EINVAL)
+        keep = fail(file, errno, err);
+    if (keep && file->is_unnamed && !pt_unnamed_file_name(file->fd, temporary))
         keep = fail(file, errno, err);
     if (!file->is_stdout && close(file->fd) != 0 && keep)
         keep = fail(file, errno, err);

@@ -4,10 +4,13 @@
 #include "core/base/sort.h"
 #include "core/base/strings.h"
 #include "core/base/text.h"
+#include "core/base/unnamed_file.h"
 #include "core/base/wire.h"
 #include "tests/support/support.h"
 
+#include <signal.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define BYTES(literal) ((pt_bytes){literal, sizeof(literal) - 1})
@@ -108,6 +111,24 @@ START_TEST(a_discarded_output_leaves_the_old_file_and_no_litter)
     assert_ok(pt_output_drain(&out, &err), err);
     ck_assert(!pt_output_close(&out, false, &err));
     ck_assert_str_eq(run("cat folder/file; ls -A folder").out, "oldfile\n");
+}
+END_TEST
+
+START_TEST(a_writer_that_is_killed_leaves_the_old_file)
+{
+    write_text("folder/file", "old");
+    const pid_t writer = fork();
+    if (writer == 0) {
+        pt_output out;
+        pt_output_open(&out, "folder/file", &err);
+        pt_buffer_repeat(&out.buffer, 'x', 1000000);
+        pt_output_drain(&out, &err);
+        raise(SIGKILL);
+    }
+    ck_assert_int_eq(waitpid(writer, NULL, 0), writer);
+    const bool has_unnamed_files = pt_unnamed_file_open("folder") >= 0;
+    ck_assert_str_eq(run("cat folder/file; ls -A folder | wc -l").out,
+                     has_unnamed_files ? "old1\n" : "old2\n");
 }
 END_TEST
 
@@ -222,6 +243,7 @@ TEST_SUITE(base)
     tcase_add_test(tests, cut_and_damaged_gzip_are_told_apart);
     tcase_add_test(tests, a_message_streams_through_the_window_and_a_cut_names_its_byte);
     tcase_add_test(tests, a_discarded_output_leaves_the_old_file_and_no_litter);
+    tcase_add_test(tests, a_writer_that_is_killed_leaves_the_old_file);
     tcase_add_test(tests, replacing_a_file_keeps_its_mode_and_links_to_it);
     tcase_add_test(tests, compressed_output_inflates_to_what_was_written);
     tcase_add_test(tests, overlong_and_cut_characters_are_replaced_without_eating_the_next);
