@@ -2,6 +2,8 @@
 #include "tests/support/support.h"
 
 #include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 #define SMALL " $DATA/tf/small"
 
@@ -287,7 +289,10 @@ TEST_SUITE(command)
     tcase_add_test(tests, a_timeline_holds_the_selected_executions);
     tcase_add_test(tests, info_says_what_was_found_and_what_is_missing);
     tcase_add_test(tests, the_number_of_jobs_changes_nothing);
-    tcase_add_test(tests, ranks_reduced_in_parallel_have_the_totals_of_their_traces);
+    if (system("parallel --version 2>/dev/null | grep -q GNU") == 0)
+        tcase_add_test(tests, ranks_reduced_in_parallel_have_the_totals_of_their_traces);
+    else
+        puts("left out: reducing ranks with GNU parallel, which is not installed");
     tcase_add_test(tests, the_manual_and_the_completions_know_every_option);
     tcase_add_test(tests, bash_completes_commands_options_and_values);
     tcase_add_test(tests, the_layer_check_finds_an_include_that_points_up);

@@ -108,6 +108,8 @@ exit_status run_diff(const struct options *options)
     const bool is_compared = choose_report_writer(options->format, &writer, &err) &&
                              compare(&self, options, &err) &&
                              (!options->fail_if || read_gate(&self, options->fail_if, &err));
+    if (is_compared && options->has_steps_mode)
+        say("warning: --steps does not apply: a diff compares the median step of each side");
     if (is_compared && write_results(&self, options, writer, &err))
         say_tree_warnings(self.diff, self.changed.sort.metric);
     else
