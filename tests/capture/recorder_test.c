@@ -170,7 +170,7 @@ START_TEST(the_program_warns_of_dropped_ops)
     for (int i = 0; i < 123; i++)
         record_op(recorder, "a", 1);
     save_and_free(recorder);
-    assert_contains(output_of("report --format json saved"), "23 ops were dropped");
+    assert_contains(output_of("report --format json saved"), "23 of the ops had to be dropped");
 }
 END_TEST
 

@@ -68,7 +68,7 @@ START_TEST(a_function_counts_once_for_each_call)
     ck_assert_int_eq(scope_total(profile, "case > branch_0", PT_FLOPS), 10);
     ck_assert_int_eq(scope_total(profile, "", PT_FLOPS), 70);
     ck_assert_int_eq(trace_warning(profile, "library lacks"), 1);
-    ck_assert_int_eq(trace_warning(profile, "recursive"), 1);
+    ck_assert_int_eq(trace_warning(profile, "recursed"), 1);
     ck_assert_int_eq(trace_warning(profile, "loops and conditionals"), 3);
     ck_assert_uint_eq(load_texts(AS_TFPROF, calls)->nodes.count, 6);
     ck_assert_int_eq(scope_total(load_texts(CORRECT, ports), "call > n", PT_FLOPS), 5);
@@ -103,7 +103,7 @@ START_TEST(a_saved_model_shows_one_signature_and_each_variable_once)
     ck_assert_int_eq(scope_total(profile, "", PT_FLOPS), 10);
     ck_assert_int_eq(scope_total(profile, "v_1", PT_PARAMS), 2);
     ck_assert_int_eq(scope_total(profile, "", PT_PARAMS), 5032);
-    ck_assert_int_eq(trace_warning(profile, "other signatures"), 1);
+    ck_assert_int_eq(trace_warning(profile, "of the signatures"), 1);
     ck_assert_int_eq(trace_warning(profile, "other meta graphs"), 1);
 }
 END_TEST
@@ -178,7 +178,7 @@ START_TEST(only_the_latest_saved_profile_counts)
     const pt_build_options options = {
         .rules = (pt_rules)_i, .keep_tensorflow = true, .keep_executions = true};
     const pt_profile *profile = load_inputs(options, inputs, PT_COUNT(inputs));
-    ck_assert_int_eq(trace_warning(profile, "profile_100 takes their place"), 2);
+    ck_assert_int_eq(trace_warning(profile, "profile_100 holds the whole run"), 2);
     ck_assert_uint_eq(profile->step_numbers.count, 3);
     ck_assert_uint_eq(profile->executions.count, 3);
     ck_assert_int_eq(total_in_step(profile, 20, PT_TIME), 34000);

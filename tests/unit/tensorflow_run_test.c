@@ -66,7 +66,7 @@ START_TEST(work_that_is_reported_twice_counts_once)
     ck_assert_int_eq(scope_total(profile, "a", PT_ACCEL_TIME), 30000);
     ck_assert_int_eq(trace_total(profile, PT_VIEW_DEVICE, "gpu:0 > memcpy", PT_ACCEL_TIME), 4000);
     ck_assert_int_eq(trace_total(profile, PT_VIEW_OP, "MEMCPYHtoD", PT_TIME), 4000);
-    ck_assert_int_eq(trace_warning(profile, "waits"), 1);
+    ck_assert_int_eq(trace_warning(profile, "only waited"), 1);
     ck_assert_int_eq(profile->steps.items[0].end_ns - profile->steps.items[0].start_ns, 50000);
 
     profile = load_texts(AS_TFPROF, two_nodes, on_gpu);
@@ -93,7 +93,7 @@ START_TEST(only_tfprof_loses_a_second_device_and_nanoseconds)
     ck_assert_int_eq(scope_total(profile, "", PT_TIME), 8500);
     ck_assert_int_eq(trace_total(profile, PT_VIEW_DEVICE, "job:worker/task:1/cpu:0", PT_TIME),
                      7000);
-    ck_assert_int_eq(trace_warning(profile, "negative"), 1);
+    ck_assert_int_eq(trace_warning(profile, "below zero"), 1);
 
     profile = load_texts(AS_TFPROF, two_nodes, on_two_devices);
     ck_assert_int_eq(scope_total(profile, "", PT_TIME), 3000);
@@ -129,7 +129,7 @@ START_TEST(backward_work_sits_under_its_forward_stack)
     ck_assert_int_eq(trace_total(profile, PT_VIEW_CODE, "m.py:9:train", PT_TIME), 32000);
     ck_assert_int_eq(scope_total(profile, "fc", PT_TIME), 23000);
     ck_assert_int_eq(trace_warning(profile, "no forward node"), 1);
-    ck_assert_int_eq(trace_warning(profile, "name no node"), 1);
+    ck_assert_int_eq(trace_warning(profile, "named no node"), 1);
     ck_assert_int_eq(trace_warning(profile, "missing from the op log's strings"), 1);
     const pt_frame *frame =
         pt_profile_frame(profile, pt_strings_find(&profile->strings, pt_bytes_of(name)));

@@ -87,7 +87,7 @@ START_TEST(a_cut_event_file_keeps_what_came_before_but_a_changed_one_is_refused)
     const pt_input cut = named_input("events", (pt_bytes){file.data, file.size - 9});
     const pt_profile *profile = load_inputs(CORRECT, &cut, 1);
     ck_assert_int_eq(total_in_step(profile, 6, PT_TIME), 3000);
-    ck_assert_int_eq(trace_warning(profile, "end inside a record"), 1);
+    ck_assert_int_eq(trace_warning(profile, "ended inside a record"), 1);
 
     file.data[file.size - 5] ^= 1;
     assert_contains(refusal_for(named_input("events", pt_buffer_bytes(&file))), "wrong checksum");

@@ -42,9 +42,9 @@ static void replay_step(pt_tf_run *run, pt_tf_allocations *memory, const pt_allo
     if (!pt_tf_require(run, is_replayed != NULL))
         return;
     if (*is_replayed) {
-        pt_builder_warn(
-            run->builder, count,
-            "allocations belong to a step that the file had already left, and are not in at_peak");
+        pt_builder_warn(run->builder, count,
+                        "of the allocations belonged to a step that the file had already left, and "
+                        "stayed out of at_peak");
         return;
     }
     *is_replayed = true;

@@ -195,7 +195,7 @@ static void charge_records(pt_tf_run *run, const best_recorders *best, bool of_a
             charge_record(run, record);
     }
     pt_builder_warn(run->builder, waits,
-                    "records are waits for an accelerator rather than work, and were left out");
+                    "of the records only waited for an accelerator, and had to be left out");
 }
 
 void pt_tf_charge_step(pt_tf_run *run)
@@ -263,11 +263,12 @@ void pt_tf_finish_charges(pt_tf_run *run)
         run->profile->estimated |= PT_METRIC_BIT(PT_FLOPS);
         pt_builder_warn(
             run->builder, run->uncertain_calls,
-            "loops and conditionals count each of their bodies once, so flops are an estimate");
+            "of the loops and conditionals had each body counted once, so flops are an estimate");
     }
-    pt_builder_warn(run->builder, run->charges->unplaced_gradients,
-                    "gradient nodes have no forward node with a call stack, and are unattributed "
-                    "in the code view");
+    pt_builder_warn(
+        run->builder, run->charges->unplaced_gradients,
+        "of the gradient nodes had no forward node with a call stack, and stayed unattributed "
+        "in the code view");
 }
 
 void pt_tf_charges_free(pt_tf_charges *charges)

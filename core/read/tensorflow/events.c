@@ -117,8 +117,9 @@ bool pt_tf_read_event_steps(pt_tf_run *run, pt_source *source, pt_error *err)
 {
     if (!walk_records(run, source, read_steps, err))
         return false;
-    pt_builder_warn(run->builder, source->at < source->end || pt_source_was_cut(source),
-                    "event files end inside a record, as one does that is still being written; the "
-                    "events before it were read");
+    pt_builder_warn(
+        run->builder, source->at < source->end || pt_source_was_cut(source),
+        "of the event files ended inside a record, as one does that is still being written; the "
+        "events before it were read");
     return true;
 }

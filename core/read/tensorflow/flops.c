@@ -45,7 +45,7 @@ void pt_tf_report_shortfall(pt_tf_run *run)
             : "give the graph's inputs fixed sizes, and write it with add_shapes=True";
     run->profile->lower_bounds |= PT_METRIC_BIT(PT_FLOPS);
     pt_builder_warn(run->builder, shortfall->count,
-                    "nodes have incomplete shapes, so flops are a lower bound (%s%s); %s",
+                    "of the nodes had incomplete shapes, so flops are a lower bound (%s%s); %s",
                     pt_buffer_string(&run->text), shortfall->count > PT_TF_EXAMPLES ? ", ..." : "",
                     advice);
     run->text.size = 0;

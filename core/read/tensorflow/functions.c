@@ -324,9 +324,9 @@ bool pt_tf_expand_calls(pt_tf_graph *graph, pt_error *err)
         expand(&all, i);
     pt_builder_warn(
         run->builder, all.missing,
-        "calls are to functions that the graph's library lacks, so their cost is left out");
+        "of the calls named a function that the graph's library lacks, so that cost is left out");
     pt_builder_warn(run->builder, all.recursive,
-                    "calls are recursive or more than %d deep, so their cost is left out",
+                    "of the calls recursed or went more than %d deep, so that cost is left out",
                     MOST_CALL_DEPTH);
     run->uncertain_calls += all.uncertain;
     free(all.functions.items);

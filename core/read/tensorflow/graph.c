@@ -19,8 +19,9 @@ static void add_node(pt_tf_graph *graph, pt_bytes message)
     if (id == PT_NO_NODE) {
         /* The same graph often lies in several files, which is nothing to speak of. */
         if (!graph->is_top_level || pt_tf_find_vertex(run, node.name) >= graph->first)
-            pt_builder_warn(run->builder, 1,
-                            "graph nodes have the name of an earlier one, and were left out");
+            pt_builder_warn(
+                run->builder, 1,
+                "of the graph nodes had the name of an earlier one, and had to be left out");
         return;
     }
     run->vertices.items[id].written.edges = pt_tf_read_edges(run, message);

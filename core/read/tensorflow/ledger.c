@@ -233,7 +233,7 @@ void pt_tf_ledger_add_step(pt_tf_run *run)
     run->model->misses_accelerator_stream |=
         !run->is_saved_profile && misses_accelerator_stream(run);
     pt_builder_warn(run->builder, run->charges ? 0 : lost,
-                    "records are on a node's second device, which tfprof's rules leave out");
+                    "of the records lay on a node's second device, which tfprof's rules leave out");
 }
 
 void pt_tf_ledger_note_coverage(pt_tf_run *run)

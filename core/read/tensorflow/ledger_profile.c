@@ -84,7 +84,7 @@ void pt_tf_ledger_build_profile(pt_tf_run *run)
     for (size_t i = 0; i < ledger->tallies.count; i++)
         add_tally(run, &ledger->tallies.items[i], static_flops[ledger->tallies.items[i].entry]);
     free(static_flops);
-    pt_builder_warn(
-        run->builder, dropped,
-        "gradient nodes have no forward node, so tfprof's rules leave them out of the code view");
+    pt_builder_warn(run->builder, dropped,
+                    "of the gradient nodes had no forward node; tfprof's rules leave such nodes "
+                    "out of the code view");
 }

@@ -56,8 +56,8 @@ static void find_roots(pt_tf_graph *graph, pt_bytes message)
                                         "are shown; save it with signatures=");
         return;
     }
-    pt_builder_warn(run->builder, count - 1, "other signatures were left out in favour of %.200s",
-                    chosen->key);
+    pt_builder_warn(run->builder, count - 1,
+                    "of the signatures had to be left out in favour of %.200s", chosen->key);
     for (size_t i = 0; i < chosen->value->n_outputs; i++)
         if (chosen->value->outputs[i]->value)
             PT_TF_PUSH(run, graph->roots,
@@ -128,7 +128,7 @@ bool pt_tf_read_saved_model(pt_tf_run *run, pt_tf_message *file)
         has_choice = true;
     }
     pt_builder_warn(run->builder, others,
-                    "other meta graphs of the SavedModel were left out, in favour of the one "
+                    "of the SavedModel's meta graphs had to be left out, in favour of the one "
                     "tagged serve, or else the first");
     return add_held(run, file, &chosen);
 }

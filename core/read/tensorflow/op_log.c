@@ -41,8 +41,9 @@ bool pt_tf_read_op_log(pt_tf_run *run, pt_tf_message *file)
         pt_tf_check(run, file, "op log entry");
     }
     pt_tf_stacks_end(&stacks);
-    pt_builder_warn(run->builder, strangers,
-                    "op log entries name no node of the graph, and were left out; give the graph "
-                    "that the log was written for");
+    pt_builder_warn(
+        run->builder, strangers,
+        "of the op log entries named no node of the graph, and had no effect; give the graph "
+        "that the log was written for");
     return pt_tf_check(run, file, "call stack in the op log that ends");
 }

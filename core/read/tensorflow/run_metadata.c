@@ -95,9 +95,10 @@ static bool read_run_metadata(pt_tf_run *run, pt_tf_message *file, spare_graphs 
             read_step_stats(run, &stats);
             has_stats = true;
         } else if (file->field.tag == NUMBER_FIELD(RUN_DROPPED_OPS)) {
-            pt_builder_warn(run->builder, file->field.value,
-                            "ops were dropped by the recorder, so totals are too small; give it "
-                            "more memory, or export more often");
+            pt_builder_warn(
+                run->builder, file->field.value,
+                "of the ops had to be dropped by the recorder, so totals are too small; give it "
+                "more memory, or export more often");
         } else if (run->charges) {
             read_graphs(run, file, has_stats || run->has_graph ? NULL : spare);
         }
@@ -109,7 +110,7 @@ static bool read_run_metadata(pt_tf_run *run, pt_tf_message *file, spare_graphs 
 static bool use_graphs_alone(pt_tf_run *run, const spare_graphs *spare, pt_error *err)
 {
     pt_builder_warn(run->builder, 1,
-                    "RunMetadata have no step_stats, and so no times; record with "
+                    "of the RunMetadata had no step_stats, and so no times; record with "
                     "trace_level=FULL_TRACE, or in TensorFlow 2 with tf.profiler.experimental");
     const pt_buffer *graph = spare->functions.size ? &spare->functions : &spare->partitions;
     return pt_buffer_check(&spare->functions, err) &&

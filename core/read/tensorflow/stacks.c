@@ -31,7 +31,7 @@ static pt_str logged_text(const pt_tf_stack_reader *stacks, const char *text, in
         return known - 1;
     pt_builder_warn(
         run->builder, 1,
-        "names in call stacks are missing from the op log's strings, and are shown as ?");
+        "of the names in call stacks had no text in the op log; such a name shows as ?");
     return pt_tf_string(run, pt_bytes_of("?"));
 }
 

@@ -64,7 +64,7 @@ void pt_tf_step_end(pt_tf_run *run)
         step->memory.events.items[i].node =
             step->records.items[step->memory.events.items[i].node].node;
     pt_builder_warn(run->builder, step->negatives,
-                    "durations or sizes are negative, and count as 0");
+                    "of the durations and sizes lay below zero, and counted as 0");
 }
 
 void pt_tf_step_drop_records(pt_tf_step *step)

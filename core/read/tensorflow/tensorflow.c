@@ -125,9 +125,10 @@ static void prefer_saved_profile(pt_tf_run *run, job *files, size_t count)
         superseded += file->is_superseded;
     }
     if (latest)
-        pt_builder_warn(run->builder, superseded,
-                        "files were not read, because the saved profile %s takes their place",
-                        pt_bytes_after_last(pt_bytes_of(latest->input.path), '/').data);
+        pt_builder_warn(
+            run->builder, superseded,
+            "of the files went unread, because the saved profile %s holds the whole run",
+            pt_bytes_after_last(pt_bytes_of(latest->input.path), '/').data);
 }
 
 static const ProtobufCMessageDescriptor *type_of(const job *file, pt_source *source)
