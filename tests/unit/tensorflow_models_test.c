@@ -104,7 +104,7 @@ START_TEST(a_saved_model_shows_one_signature_and_each_variable_once)
     ck_assert_int_eq(scope_total(profile, "v_1", PT_PARAMS), 2);
     ck_assert_int_eq(scope_total(profile, "", PT_PARAMS), 5032);
     ck_assert_int_eq(trace_warning(profile, "of the signatures"), 1);
-    ck_assert_int_eq(trace_warning(profile, "other meta graphs"), 1);
+    ck_assert_int_eq(trace_warning(profile, "SavedModel's meta graphs"), 1);
 }
 END_TEST
 

@@ -130,7 +130,7 @@ START_TEST(backward_work_sits_under_its_forward_stack)
     ck_assert_int_eq(scope_total(profile, "fc", PT_TIME), 23000);
     ck_assert_int_eq(trace_warning(profile, "no forward node"), 1);
     ck_assert_int_eq(trace_warning(profile, "named no node"), 1);
-    ck_assert_int_eq(trace_warning(profile, "missing from the op log's strings"), 1);
+    ck_assert_int_eq(trace_warning(profile, "no text in the op log"), 1);
     const pt_frame *frame =
         pt_profile_frame(profile, pt_strings_find(&profile->strings, pt_bytes_of(name)));
     ck_assert_str_eq(pt_profile_text(profile, frame->file), "dir/m.py");
