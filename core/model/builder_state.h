@@ -41,6 +41,9 @@ bool pt_builder_require(pt_builder *builder, bool allocated);
 
 void pt_builder_add_warning(pt_builder *builder, pt_warning warning);
 
+/* Ends the input lists of the first `node_count` nodes, and begins the next one's. */
+void pt_builder_close_inputs(pt_builder *builder, size_t node_count);
+
 /* ---- The stages of pt_builder_finish */
 
 /* Turns the step logs into the profile's cells and steps. */
