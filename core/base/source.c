@@ -15,7 +15,7 @@ struct pt_source_state {
     char *window;
     size_t capacity;
     uint64_t window_offset;
-    bool ended, recoded;
+    bool ended;
 };
 typedef struct pt_source_state state;
 
@@ -100,7 +100,6 @@ static bool decode_with(state *self, pt_stream *(*stage)(pt_stream *below, pt_by
     if (!decoder)
         return false;
     self->stream = decoder;
-    self->recoded = true;
     self->ended = false;
     set_window(self, 0);
     return true;
@@ -171,16 +170,6 @@ void pt_source_watch(pt_source *source, pt_progress progress)
 uint64_t pt_source_offset(const pt_source *source)
 {
     return source->state->window_offset + (uint64_t)(source->at - source->state->window);
-}
-
-uint64_t pt_source_stored_size(const pt_source *source)
-{
-    return source->state->status.stored_size;
-}
-
-bool pt_source_is_recoded(const pt_source *source)
-{
-    return source->state->recoded;
 }
 
 bool pt_source_ended(const pt_source *source)

@@ -51,12 +51,6 @@ bool pt_source_skip(pt_source *source, uint64_t count);
 /* Where `at` is, in inflated bytes from the start. */
 uint64_t pt_source_offset(const pt_source *source);
 
-/* The size as stored; 0 for a pipe. */
-uint64_t pt_source_stored_size(const pt_source *source);
-
-/* Whether the bytes had to be inflated or recoded, so that offsets are not the file's own. */
-bool pt_source_is_recoded(const pt_source *source);
-
 /* Whether the window already holds everything that is left. */
 bool pt_source_ended(const pt_source *source);
 

@@ -374,12 +374,6 @@ static bool set_value(pt_tfprof_options *options, const option *which, pt_bytes 
     return false;
 }
 
-bool pt_tfprof_set_option(pt_tfprof_options *options, pt_bytes name, pt_bytes value, pt_error *err)
-{
-    const option *which = find_option(name, name, err);
-    return which && set_value(options, which, value, err);
-}
-
 size_t pt_tfprof_take_option(pt_tfprof_options *options, const pt_bytes *words, size_t count,
                              pt_error *err)
 {

@@ -67,9 +67,6 @@ void pt_tfprof_options_free(pt_tfprof_options *options);
 bool pt_tfprof_options_copy(pt_tfprof_options *copy, const pt_tfprof_options *options,
                             pt_error *err);
 
-/* `name` has no dashes, as in ("select", "micros,bytes"). A failure changes nothing. */
-bool pt_tfprof_set_option(pt_tfprof_options *options, pt_bytes name, pt_bytes value, pt_error *err);
-
 /* Reads the option that `words` begin with: `-name value`, `--name=value` or a lone switch.
  * Returns how many words it took, or 0 on failure. */
 size_t pt_tfprof_take_option(pt_tfprof_options *options, const pt_bytes *words, size_t count,

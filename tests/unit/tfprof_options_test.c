@@ -93,9 +93,7 @@ START_TEST(a_bad_line_is_named_and_changes_nothing)
 {
     pt_tfprof_options options = pt_tfprof_default_options();
     pt_error err;
-    assert_ok(
-        pt_tfprof_set_option(&options, pt_bytes_of("trim_name_regexes"), pt_bytes_of("old"), &err),
-        err);
+    assert_ok(pt_tfprof_parse_options(&options, pt_bytes_of("-trim_name_regexes old"), &err), err);
     const char *before = settings_of(&options);
     pt_buffer line = {0};
     pt_buffer_format(&line, "-trim_name_regexes new -min_bytes 5 %s", mistakes[_i][0]);

@@ -31,7 +31,7 @@ static void add_node(pt_tf_graph *graph, pt_bytes message)
     }
 }
 
-void pt_tf_graph_add(pt_tf_graph *graph, const pt_field *field)
+static void add_field(pt_tf_graph *graph, const pt_field *field)
 {
     if (field->tag == BYTES_FIELD(PT_TF_GRAPH_NODE))
         add_node(graph, field->bytes);
@@ -45,7 +45,7 @@ void pt_tf_graph_add(pt_tf_graph *graph, const pt_field *field)
 void pt_tf_graph_add_all(pt_tf_graph *graph, pt_bytes message)
 {
     PT_TF_EACH_FIELD (graph->run, field, message)
-        pt_tf_graph_add(graph, &field);
+        add_field(graph, &field);
 }
 
 bool pt_tf_graph_end(pt_tf_graph *graph, bool ok, pt_error *err)
@@ -72,7 +72,7 @@ bool pt_tf_read_graph(pt_tf_run *run, pt_tf_message *file)
 {
     pt_tf_graph graph = pt_tf_graph_begin(run, true);
     while (pt_tf_message_next(file) && pt_tf_message_load(file)) {
-        pt_tf_graph_add(&graph, &file->field);
+        add_field(&graph, &file->field);
         pt_tf_check(run, file, "node");
     }
     return pt_tf_graph_end(&graph, !file->parser->failed, file->parser->err) &&

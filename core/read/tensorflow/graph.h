@@ -20,8 +20,7 @@ typedef struct {
 
 pt_tf_graph pt_tf_graph_begin(pt_tf_run *run, bool is_top_level);
 
-/* Takes one field of a GraphDef, or all of them. */
-void pt_tf_graph_add(pt_tf_graph *graph, const pt_field *field);
+/* Takes all the fields of a GraphDef. */
 void pt_tf_graph_add_all(pt_tf_graph *graph, pt_bytes message);
 
 /* If `ok`, expands calls and infers missing shapes. Frees the graph either way. */
