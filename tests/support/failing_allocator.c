@@ -7,11 +7,19 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+static bool is_exiting;
+
+/* A build for coverage allocates after main, and does not check. */
+__attribute__((destructor)) static void stop_failing(void)
+{
+    is_exiting = true;
+}
+
 static bool should_fail(void)
 {
     static atomic_long made;
     const char *chosen = getenv("FAIL_ALLOCATION");
-    if (!chosen || ++made != strtol(chosen, NULL, 10))
+    if (!chosen || is_exiting || ++made != strtol(chosen, NULL, 10))
         return false;
     close(creat("allocation-failed", 0666));
     errno = ENOMEM;

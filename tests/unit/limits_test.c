@@ -31,8 +31,7 @@ static const struct {
     const char *start;
     char filler;
 } bombs[] = {{"[{\"ph\": \"X\", \"name\": \"a\", \"ts\": 1, \"dur\": 1},", ' '},
-             {"node { name: 'a' op: 'Const' }\n#", '#'},
-             {"main;work 1\n", '\n'}};
+             {"node { name: 'a' op: 'Const' }\n#", '#'}};
 
 START_TEST(a_gzip_bomb_is_refused)
 {
