@@ -8,6 +8,7 @@ the method and says how to install the peers.
 from __future__ import annotations
 
 import argparse
+import gzip
 import json
 import re
 import subprocess
@@ -105,6 +106,15 @@ def input_of(folder: Path) -> Path:
     return folder / str(truth_of(folder)["paths"][0])
 
 
+def inflated_size(path: Path) -> int:
+    if path.is_dir():
+        return sum(map(inflated_size, path.iterdir()))
+    if path.suffix != ".gz":
+        return path.stat().st_size
+    with gzip.open(path) as file:
+        return file.seek(0, 2)
+
+
 def peers(bench: Bench) -> None:
     rows = {(row["workload"], row["tool"]): row for row in bench.compare()}
     for workload, cpu_peer, cpu_goal, memory_peer, memory_goal in PEER_GOALS:
@@ -125,7 +135,10 @@ def growth(bench: Bench) -> None:
         counts = [bench.instructions(input_of(folder), view) for folder in folders]
         expected = {m: v for m, v in truth_of(folders[1])["total"].items() if m != "flops"}
         bench.verdict(f"{kind} large: totals", expected.items() <= large.total.items())
-        bench.at_most(f"{kind}: instructions, large over usual", counts[1] / counts[0], 11)
+        # The large pprof workload has ten times the samples, but longer stacks too.
+        grown = inflated_size(input_of(folders[1])) / inflated_size(input_of(folders[0]))
+        label = f"{kind}: instructions, for {grown:.1f} times the bytes"
+        bench.at_most(label, counts[1] / counts[0], round(1.1 * max(grown, 10), 1))
         bench.at_most(f"{kind}: memory, large over usual", large.mib / usual.mib, 11)
         if kind in LARGE_MIB:
             bench.at_most(f"{kind} large: MiB, in {large.cpu_s:.1f} s", large.mib, LARGE_MIB[kind])
