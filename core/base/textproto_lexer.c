@@ -1,5 +1,6 @@
 #include "core/base/textproto_lexer.h"
 
+#include "core/base/json.h"
 #include "core/base/number.h"
 #include "core/base/utf8.h"
 
@@ -139,7 +140,8 @@ static bool take_string(pt_lexer *lexer, pt_buffer *into, size_t limit)
     pt_source *source = lexer->source;
     const char quote = *source->at++;
     while (pt_source_need(source, 1)) {
-        const char *at = source->at;
+        /* What is plain in a JSON string is plain here, and that scan takes 16 bytes at a time. */
+        const char *at = quote == '"' ? pt_json_after_plain(source->at) : source->at;
         while (*at != quote && *at != '\\' && *at != '\n' && at < source->end)
             at++;
         if (into->size <= limit)

@@ -20,8 +20,12 @@ int pt_lexer_peek_slowly(pt_lexer *lexer);
 static inline int pt_lexer_peek(pt_lexer *lexer)
 {
     const char *at = lexer->source->at; /* the window's padding ends this scan */
-    for (; *at == ' ' || *at == '\n'; at++)
-        lexer->line += *at == '\n';
+    for (;; at++, lexer->line++) {
+        while (*at == ' ')
+            at++;
+        if (*at != '\n')
+            break;
+    }
     lexer->source->at = at;
     const unsigned char next = (unsigned char)*at;
     return next > '#' || next == '"' ? next : pt_lexer_peek_slowly(lexer);

@@ -43,7 +43,23 @@ static inline bool pt_wire_damage(pt_wire *wire)
     return false;
 }
 
-static inline bool pt_wire_varint(pt_wire *wire, uint64_t *value)
+/* Takes a varint's first bytes, up to eight, in one step; eight must be readable. Times of day make
+ * long varints common. Returns how many it took, or 0 on a big-endian machine. */
+static inline unsigned pt_varint_start(const uint8_t *at, uint64_t *value)
+{
+    if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
+        return 0;
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    const uint64_t last_bytes = ~word & 0x8080808080808080U;
+    word &= (last_bytes ^ (last_bytes - 1)) & 0x7F7F7F7F7F7F7F7FU;
+    word = (word & 0x007F007F007F007FU) | (word & 0x7F007F007F007F00U) >> 1;
+    word = (word & 0x00003FFF00003FFFU) | (word & 0x3FFF00003FFF0000U) >> 2;
+    *value = (word & 0x000000000FFFFFFFU) | (word & 0x0FFFFFFF00000000U) >> 4;
+    return last_bytes ? (unsigned)__builtin_ctzll(last_bytes) / 8 + 1 : 8;
+}
+
+static inline __attribute__((always_inline)) bool pt_wire_varint(pt_wire *wire, uint64_t *value)
 {
     const uint8_t *at = wire->at;
     if (__builtin_expect(at < wire->end && *at < 0x80, 1)) {
@@ -57,7 +73,14 @@ static inline bool pt_wire_varint(pt_wire *wire, uint64_t *value)
         return true;
     }
     uint64_t sum = 0;
-    for (unsigned shift = 0; shift < 70 && at < wire->end; shift += 7) {
+    const unsigned taken = wire->end - at >= 8 ? pt_varint_start(at, &sum) : 0;
+    at += taken;
+    if (taken && at[-1] < 0x80) {
+        *value = sum;
+        wire->at = at;
+        return true;
+    }
+    for (unsigned shift = 7 * taken; shift < 70 && at < wire->end; shift += 7) {
         const uint64_t byte = *at++;
         sum |= (byte & 0x7F) << shift;
         if (byte < 0x80) {

@@ -102,6 +102,24 @@ START_TEST(a_message_streams_through_the_window_and_a_cut_names_its_byte)
 }
 END_TEST
 
+START_TEST(varints_of_every_length_are_read_near_the_end_and_far_from_it)
+{
+    uint64_t seed = 1;
+    for (unsigned round = 0; round < 64 * 12; round++) {
+        const uint64_t written =
+            (random_below(&seed, UINT64_MAX) | (uint64_t)1 << 63) >> round % 64;
+        char bytes[2 * PT_LONGEST_VARINT + 2];
+        memset(bytes, 0xFF, sizeof bytes);
+        const char *end = pt_varint_store(bytes, written);
+        uint64_t read;
+        pt_wire wire = pt_wire_over(pt_bytes_between(bytes, end + round / 64));
+        ck_assert(pt_wire_varint(&wire, &read) && read == written && (const char *)wire.at == end);
+        wire = pt_wire_over(pt_bytes_between(bytes, end - 1));
+        ck_assert(!pt_wire_varint(&wire, &read) && wire.damaged);
+    }
+}
+END_TEST
+
 START_TEST(a_discarded_output_leaves_the_old_file_and_no_litter)
 {
     pt_output out;
@@ -242,6 +260,7 @@ TEST_SUITE(base)
     tcase_add_test(tests, a_source_undoes_gzip_members_marks_and_utf16);
     tcase_add_test(tests, cut_and_damaged_gzip_are_told_apart);
     tcase_add_test(tests, a_message_streams_through_the_window_and_a_cut_names_its_byte);
+    tcase_add_test(tests, varints_of_every_length_are_read_near_the_end_and_far_from_it);
     tcase_add_test(tests, a_discarded_output_leaves_the_old_file_and_no_litter);
     tcase_add_test(tests, a_writer_that_is_killed_leaves_the_old_file);
     tcase_add_test(tests, replacing_a_file_keeps_its_mode_and_links_to_it);
