@@ -14,12 +14,24 @@ typedef struct {
     bool may_repeat; /* the nodes did not ascend, so one may have several records */
 } pt_step_log;
 
+typedef struct {
+    pt_place place;
+    bool is_gradient;
+} pt_split_name;
+
+/* What pt_split_scope has made of names' beginnings. */
+typedef struct {
+    pt_strings beginnings;
+    PT_ARRAY(pt_split_name) splits; /* by id - 1 */
+} pt_known_scopes;
+
 struct pt_builder {
     pt_profile *profile;
     pt_build_options options;
     pt_error error;
     pt_trie trie;
     pt_index node_index;
+    pt_known_scopes known_scopes;
     pt_map lane_of_names[2]; /* host, accelerator */
     pt_map warning_of_text;
 

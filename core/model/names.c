@@ -1,5 +1,7 @@
 #include "core/model/names.h"
 
+#include "core/model/builder_state.h"
+
 /* Takes off the text up to the first slash outside parentheses. */
 static pt_bytes next_part(pt_bytes *name)
 {
@@ -53,11 +55,9 @@ static pt_bytes plain_part(pt_bytes part, bool *is_gradient)
     return part;
 }
 
-pt_place pt_split_scope(pt_builder *builder, pt_bytes name, bool *is_gradient)
+static pt_place append_parts(pt_builder *builder, pt_place place, pt_bytes name, bool *is_gradient)
 {
-    pt_place place = {0};
-    *is_gradient = false;
-    for (name = pt_bytes_before(name, ';'); name.size;) {
+    while (name.size) {
         const pt_bytes part = plain_part(next_part(&name), is_gradient);
         if (part.size == 0)
             continue;
@@ -66,4 +66,35 @@ pt_place pt_split_scope(pt_builder *builder, pt_bytes name, bool *is_gradient)
         place.leaf = pt_builder_string(builder, part);
     }
     return place;
+}
+
+/* A layer's nodes share all but their last part, so each such beginning is split only once. */
+static pt_place split_beginning(pt_builder *builder, pt_bytes beginning, bool *is_gradient)
+{
+    pt_known_scopes *known = &builder->known_scopes;
+    const pt_str id = pt_intern(&known->beginnings, beginning);
+    if (id == 0 || !pt_builder_require(builder, PT_RESERVE(known->splits, 1))) {
+        pt_builder_require(builder, !known->beginnings.failed);
+        return (pt_place){0};
+    }
+    if (id > known->splits.count) {
+        pt_split_name split = {0};
+        split.place = append_parts(builder, split.place, beginning, &split.is_gradient);
+        known->splits.items[known->splits.count++] = split;
+    }
+    *is_gradient = known->splits.items[id - 1].is_gradient;
+    return known->splits.items[id - 1].place;
+}
+
+pt_place pt_split_scope(pt_builder *builder, pt_bytes name, bool *is_gradient)
+{
+    *is_gradient = false;
+    name = pt_bytes_before(name, ';');
+    /* A slash inside parentheses divides nothing. */
+    if (pt_builder_failed(builder) || pt_bytes_before(name, '(').size < name.size)
+        return append_parts(builder, (pt_place){0}, name, is_gradient);
+    const pt_bytes last = pt_bytes_after_last(name, '/');
+    const pt_place layer =
+        split_beginning(builder, (pt_bytes){name.data, name.size - last.size}, is_gradient);
+    return append_parts(builder, layer, last, is_gradient);
 }

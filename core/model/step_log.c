@@ -94,9 +94,10 @@ void pt_builder_step(pt_builder *builder, int64_t number, int64_t start_ns, int6
     step->end_ns = had_span ? pt_max(step->end_ns, end_ns) : end_ns;
 }
 
-/* Sums for the distinct nodes of one log, reused from log to log. */
+/* Sums for the nodes that repeat in one log, reused from log to log. */
 typedef struct {
     uint32_t *slot_of_node; /* index + 1; all 0 between logs */
+    uint8_t *sightings;     /* by node: 0, 1, or 2 for more; all 0 between logs */
     pt_ids nodes;
     PT_ARRAY(int64_t) sums; /* for each slot, one for each metric of the log */
 } accumulator;
@@ -120,19 +121,33 @@ static bool accumulate(accumulator *all, pt_metric_set metrics, size_t width, re
     return true;
 }
 
+/* Moves the repeating nodes' records into sums. The others only close ranks, still packed. */
+static bool take_out_repeats(pt_step_log *log, accumulator *all, size_t width)
+{
+    record next;
+    for (pt_bytes rest = pt_buffer_bytes(&log->records); next_record(&rest, &next);)
+        all->sightings[next.node] += all->sightings[next.node] < 2;
+    pt_bytes rest = pt_buffer_bytes(&log->records);
+    log->records.size = 0;
+    for (const char *start = rest.data; next_record(&rest, &next); start = rest.data) {
+        if (all->sightings[next.node] == 1) {
+            all->sightings[next.node] = 0;
+            memmove(log->records.data + log->records.size, start, (size_t)(rest.data - start));
+            log->records.size += (size_t)(rest.data - start);
+        } else if (!accumulate(all, log->metrics, width, next)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* Leaves the log with one record for each node. */
 static bool sum_repeats(pt_step_log *log, accumulator *all)
 {
     const size_t width = (size_t)__builtin_popcount(log->metrics);
     all->nodes.count = all->sums.count = 0;
-    if (!PT_RESERVE(all->sums, 1))
+    if (!PT_RESERVE(all->sums, 1) || !take_out_repeats(log, all, width))
         return false;
-    record next;
-    for (pt_bytes rest = pt_buffer_bytes(&log->records); next_record(&rest, &next);)
-        if (!accumulate(all, log->metrics, width, next))
-            return false;
-
-    log->records.size = 0;
     const int64_t *sum = all->sums.items;
     for (size_t i = 0; i < all->nodes.count; i++) {
         pt_values values;
@@ -140,6 +155,7 @@ static bool sum_repeats(pt_step_log *log, accumulator *all)
         for (pt_metric_set rest = log->metrics; rest;)
             pt_values_add(&values, pt_metric_take(&rest), *sum++);
         all->slot_of_node[all->nodes.items[i]] = 0;
+        all->sightings[all->nodes.items[i]] = 0;
         if (!add_record(&log->records, all->nodes.items[i], &values))
             return false;
     }
@@ -148,11 +164,14 @@ static bool sum_repeats(pt_step_log *log, accumulator *all)
 
 static bool sum_all_repeats(pt_builder *builder)
 {
-    accumulator all = {.slot_of_node = pt_zeroed(builder->profile->nodes.count, sizeof(uint32_t))};
-    bool ok = all.slot_of_node != NULL;
+    const size_t node_count = builder->profile->nodes.count;
+    accumulator all = {.slot_of_node = pt_zeroed(node_count, sizeof(uint32_t)),
+                       .sightings = pt_zeroed(node_count, sizeof(uint8_t))};
+    bool ok = all.slot_of_node && all.sightings;
     for (size_t i = 0; ok && i < builder->logs.count; i++)
         ok = !builder->logs.items[i].may_repeat || sum_repeats(&builder->logs.items[i], &all);
     free(all.slot_of_node);
+    free(all.sightings);
     free(all.nodes.items);
     free(all.sums.items);
     return ok;
