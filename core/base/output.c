@@ -67,7 +67,9 @@ bool pt_output_drain(pt_output *out, pt_error *err)
 {
     if (out->buffer.size - out->compressed < DRAIN_SIZE)
         return pt_buffer_check(&out->buffer, err);
-    return pass_on(out, false, err);
+    out->drained += out->buffer.size - out->compressed;
+    return pt_progress_report(out->progress, "writing", out->drained, 0, err) &&
+           pass_on(out, false, err);
 }
 
 bool pt_output_close(pt_output *out, bool succeeded, pt_error *err)

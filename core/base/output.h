@@ -4,10 +4,13 @@
 #define PT_BASE_OUTPUT_H
 
 #include "core/base/buffer.h"
+#include "core/base/progress.h"
 
 /* A zeroed one collects everything in `buffer`; its owner frees that. */
 typedef struct {
-    pt_buffer buffer; /* writers append here, and call pt_output_drain between records */
+    pt_buffer buffer;     /* writers append here, and call pt_output_drain between records */
+    pt_progress progress; /* optional: set it after opening. A cancel fails the next drain */
+    uint64_t drained;
     struct pt_output_file *file;
     struct z_stream_s *gzip;
     size_t compressed; /* leading bytes of `buffer` that have been through gzip */

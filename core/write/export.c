@@ -24,12 +24,14 @@ bool pt_check_not_an_input(const pt_profile *profile, const char *path, pt_error
 }
 
 bool pt_export(pt_exporter *exporter, const pt_tree *tree, pt_row root, pt_metric metric,
-               const char *path, pt_error *err)
+               const char *path, pt_progress progress, pt_error *err)
 {
     pt_output out;
-    return pt_check_not_an_input(pt_tree_profile(tree), path, err) &&
-           (!pt_tree_is_diff(tree) ||
-            pt_check_not_an_input(pt_tree_profile(pt_diff_base(tree)), path, err)) &&
-           pt_output_open(&out, path, err) &&
-           pt_output_close(&out, exporter(tree, root, metric, &out, err), err);
+    if (!pt_check_not_an_input(pt_tree_profile(tree), path, err) ||
+        (pt_tree_is_diff(tree) &&
+         !pt_check_not_an_input(pt_tree_profile(pt_diff_base(tree)), path, err)) ||
+        !pt_output_open(&out, path, err))
+        return false;
+    out.progress = progress;
+    return pt_output_close(&out, exporter(tree, root, metric, &out, err), err);
 }

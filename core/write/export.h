@@ -17,7 +17,7 @@ pt_exporter pt_write_timeline;
 
 /* Writes to `path`, whole or not at all. Refuses to replace a file that the profile came from. */
 bool pt_export(pt_exporter *exporter, const pt_tree *tree, pt_row root, pt_metric metric,
-               const char *path, pt_error *err);
+               const char *path, pt_progress progress, pt_error *err);
 
 /* False, with `err` filled, if writing to `path` would replace one of the profile's inputs. */
 bool pt_check_not_an_input(const pt_profile *profile, const char *path, pt_error *err);

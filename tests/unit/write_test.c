@@ -101,7 +101,8 @@ END_TEST
 static const pt_tree *exported(const pt_tree *tree, pt_row row, pt_metric metric)
 {
     static pt_profile *again;
-    assert_ok(pt_export(pt_write_pprof, tree, row, metric, "out.pb.gz", &err), err);
+    assert_ok(pt_export(pt_write_pprof, tree, row, metric, "out.pb.gz", (pt_progress){0}, &err),
+              err);
     assert_ok(again = pt_load(&(pt_input){.path = "out.pb.gz"}, 1, &(pt_load_options){0}, &err),
               err);
     return tree_of(again, PT_VIEW_SCOPE);
@@ -138,6 +139,27 @@ START_TEST(an_exported_diff_sums_to_the_change)
 }
 END_TEST
 
+static bool cancel_once_begun(void *context, const char *stage, uint64_t done, uint64_t total)
+{
+    (void)context, (void)stage, (void)total;
+    return done < 100000;
+}
+
+START_TEST(a_cancelled_export_leaves_the_old_file)
+{
+    pt_buffer text = {0};
+    for (int i = 0; i < 10000; i++)
+        pt_buffer_format(&text, "shard_%d time=1\n", i);
+    const pt_tree *tree = tree_of(trace_from_text(pt_buffer_string(&text)), PT_VIEW_SCOPE);
+    pt_buffer_free(&text);
+    write_text("out", "old");
+    ck_assert(!pt_export(pt_write_pprof, tree, PT_ROOT, PT_TIME, "out",
+                         (pt_progress){cancel_once_begun, NULL}, &err));
+    ck_assert_int_eq(err.status, PT_CANCELLED);
+    ck_assert_str_eq(read_bytes("out").data, "old");
+}
+END_TEST
+
 START_TEST(an_export_sums_to_its_row)
 {
     uint64_t seed = (uint64_t)_i;
@@ -164,5 +186,6 @@ TEST_SUITE(write)
     tcase_add_test(tests, an_export_holds_its_subtree_and_nothing_else);
     tcase_add_test(tests, an_exported_frame_is_a_function_at_a_line);
     tcase_add_test(tests, an_exported_diff_sums_to_the_change);
+    tcase_add_test(tests, a_cancelled_export_leaves_the_old_file);
     tcase_add_loop_test(tests, an_export_sums_to_its_row, 0, 20);
 }

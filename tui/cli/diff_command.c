@@ -89,7 +89,7 @@ static bool write_results(const struct comparison *self, const struct options *o
 {
     const struct batch *changed = &self->changed;
     if (options->output && !pt_export(pt_write_pprof, self->diff, changed->root,
-                                      changed->sort.metric, options->output, err))
+                                      changed->sort.metric, options->output, (pt_progress){0}, err))
         return false;
     return (options->output && !options->format) ||
            batch_report(changed, self->diff, options, writer, err);

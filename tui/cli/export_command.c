@@ -60,9 +60,10 @@ exit_status run_export(const struct options *options)
     struct batch batch = {0};
     pt_error err;
     const struct format *format = choose_format(options, &err);
-    const bool ok =
-        format && prepare(format, &prepared, &err) && batch_open(&batch, &prepared, &err) &&
-        pt_export(format->write, batch.tree, batch.root, batch.sort.metric, options->output, &err);
+    const bool ok = format && prepare(format, &prepared, &err) &&
+                    batch_open(&batch, &prepared, &err) &&
+                    pt_export(format->write, batch.tree, batch.root, batch.sort.metric,
+                              options->output, (pt_progress){0}, &err);
     if (ok)
         say_tree_warnings(batch.tree, batch.sort.metric);
     batch_free(&batch);

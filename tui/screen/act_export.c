@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-enum { MOST_STEM_BYTES = 40, ROWS_WORTH_ANNOUNCING = 20000, MOST_COPIES = 100 };
+enum { MOST_STEM_BYTES = 40, MOST_COPIES = 100 };
 
 static void add_for_shell(pt_buffer *into, const char *path)
 {
@@ -61,9 +61,8 @@ static bool write_export(struct explorer *explorer, const char *path)
     if (exporter == pt_write_timeline && !prepare_timeline(explorer))
         return false;
     const struct outline *outline = explorer->outline;
-    if (pt_tree_subtree(outline->tree, outline->cursor).count > ROWS_WORTH_ANNOUNCING)
-        meter_announce("writing");
-    if (!pt_export(exporter, outline->tree, outline->cursor, explorer_metric(explorer), path, &err))
+    if (!pt_export(exporter, outline->tree, outline->cursor, explorer_metric(explorer), path,
+                   explorer_progress(explorer), &err))
         return explorer_complain(explorer, &err);
     report_export(explorer, path, exporter);
     return true;
