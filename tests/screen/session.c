@@ -13,6 +13,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#define SET_MODE "\033[?"
+
 enum { PATIENCE_S = 40, LAST_WORDS_S = 3, TICK_MS = 2 };
 
 static struct {
@@ -21,7 +23,7 @@ static struct {
     VTerm *terminal;
     VTermScreen *screen;
     pt_buffer sent, text;
-    size_t sent_before_key;
+    size_t sent_before_key, sent_before_blind;
     time_t deadline;
     bool on_alternate_screen, hides_cursor, reports_mouse, is_blind;
 } session;
@@ -366,18 +368,28 @@ int await_exit(void)
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-bool is_restored(void)
+/* NULL if all is as the shell left it. */
+static const char *unrestored_part(void)
 {
     struct termios modes;
     ck_assert_int_eq(tcgetattr(session.slave, &modes), 0);
-    return (modes.c_lflag & ECHO) && (modes.c_lflag & ICANON) && (modes.c_iflag & ICRNL) &&
-           !session.on_alternate_screen && !session.hides_cursor && !session.reports_mouse;
+    if (!(modes.c_lflag & ECHO) || !(modes.c_lflag & ICANON) || !(modes.c_iflag & ICRNL))
+        return "line modes";
+    if (session.on_alternate_screen)
+        return "main screen";
+    return session.hides_cursor ? "cursor" : session.reports_mouse ? "mouse" : NULL;
+}
+
+bool is_restored(void)
+{
+    return !unrestored_part();
 }
 
 void await_restored(void)
 {
-    for (begin_waiting(); !is_restored();)
-        keep_waiting("a restored", "terminal");
+    const char *part;
+    for (begin_waiting(); (part = unrestored_part());)
+        keep_waiting("the restoring of the", part);
 }
 
 void quit(void)
@@ -392,7 +404,25 @@ bool is_mouse_reported(void)
     return session.reports_mouse;
 }
 
+/* A repaint makes up for missed text, but a mode such as the mouse's is set only once. */
+static void replay_modes(pt_bytes missed)
+{
+    for (const char *start; (start = pt_bytes_find(missed, SET_MODE));) {
+        const char *final = start + strlen(SET_MODE);
+        final += strspn(final, "0123456789;");
+        if (*final == 'h' || *final == 'l')
+            vterm_input_write(session.terminal, start, (size_t)(final + 1 - start));
+        missed = pt_bytes_between(final, missed.data + missed.size);
+    }
+}
+
 void set_blind(bool blind)
 {
+    begin_waiting();
+    await_rest_of_screen();
+    if (blind)
+        session.sent_before_blind = session.sent.size;
+    else
+        replay_modes(pt_bytes_after(all_bytes(), session.sent_before_blind));
     session.is_blind = blind;
 }

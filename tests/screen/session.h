@@ -74,7 +74,7 @@ bool is_restored(void);
 void await_restored(void);
 bool is_mouse_reported(void);
 
-/* Stops, or goes back to, interpreting the output. */
+/* Stops, or goes back to, drawing the output. Modes that were set meanwhile still count. */
 void set_blind(bool blind);
 
 #define assert_shows(pattern)                                                                      \

@@ -151,9 +151,10 @@ START_TEST(it_follows_resizes_down_to_one_cell_whatever_is_exported)
     ck_assert_int_eq(position_of("? help").row, 39);
     set_blind(true);
     resize(1, 1);
-    type("j");
+    type("mj");
     await_repaint();
     set_blind(false);
+    ck_assert(!is_mouse_reported());
     resize(40, 12);
     await_repaint();
     await_cursor("train 800");
