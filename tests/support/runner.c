@@ -32,13 +32,6 @@ pt_bytes keep_until_test_ends(pt_bytes bytes)
     return (pt_bytes){copy, bytes.size};
 }
 
-uint64_t random_below(uint64_t *state, uint64_t bound)
-{
-    *state = *state * 6364136223846793005U + 1442695040888963407U;
-    const uint64_t mixed = (*state ^ *state >> 31) * 0x9E3779B97F4A7C15U;
-    return (mixed ^ mixed >> 32) % bound;
-}
-
 static void enter_own_folder(void)
 {
     char folder[sizeof scratch + 16];

@@ -3,6 +3,7 @@
 #define PT_TESTS_SUPPORT_H
 
 #include "core/base/buffer.h"
+#include "tests/support/random.h"
 
 #include <check.h>
 #include <stdint.h>
@@ -48,8 +49,5 @@ typedef struct {
 
 /* Runs a shell command in which `proftree` is the built program and $DATA is tests/data. */
 outcome run(const char *format, ...) PT_PRINTF(1, 2);
-
-/* A seeded generator for property tests: a number below `bound`. */
-uint64_t random_below(uint64_t *state, uint64_t bound);
 
 #endif
