@@ -11,23 +11,28 @@ typedef struct {
 } device;
 typedef PT_ARRAY(device) device_list;
 
-/* The elapsed time that the selection's values belong to; 0 if that is not known. */
-static int64_t elapsed_ns(const pt_profile *profile, pt_selection selection, uint16_t rank)
+/* The selected steps of one rank. */
+typedef struct {
+    int64_t sum_ns, count;
+} step_lengths;
+
+static void sum_steps(const pt_profile *profile, pt_selection selection, step_lengths *by_rank)
 {
-    const pt_rank *about = &profile->ranks.items[rank];
-    int64_t sum = 0;
-    int64_t count = 0;
     for (size_t i = 0; i < profile->steps.count; i++) {
         const pt_step *step = &profile->steps.items[i];
-        if (step->rank == rank &&
-            (selection.mode == PT_STEPS_ONE ? step->number == selection.step : !step->partial)) {
-            sum = pt_add(sum, pt_subtract(step->end_ns, step->start_ns));
-            count++;
-        }
+        step_lengths *own = &by_rank[step->rank];
+        if (selection.mode == PT_STEPS_ONE ? step->number == selection.step : !step->partial)
+            *own = (step_lengths){pt_add(own->sum_ns, pt_subtract(step->end_ns, step->start_ns)),
+                                  own->count + 1};
     }
-    if (count == 0)
-        return selection.mode == PT_STEPS_ONE ? 0 : pt_subtract(about->end_ns, about->start_ns);
-    return sum / count;
+}
+
+/* The elapsed time that the selection's values belong to; 0 if that is not known. */
+static int64_t elapsed_ns(const pt_rank *rank, pt_selection selection, step_lengths steps)
+{
+    if (steps.count == 0)
+        return selection.mode == PT_STEPS_ONE ? 0 : pt_subtract(rank->end_ns, rank->start_ns);
+    return steps.sum_ns / steps.count;
 }
 
 static bool sum_devices(const pt_checking *per_step, device_list *devices)
@@ -92,7 +97,10 @@ bool pt_check_idle_accelerator(pt_checking *checking)
     if (per_step.selection.mode == PT_STEPS_SUM)
         per_step.selection.mode = PT_STEPS_MEAN;
     device_list devices = {0};
-    bool ok = sum_devices(&per_step, &devices) || pt_fail_memory(checking->err);
+    step_lengths *steps = pt_zeroed(profile->ranks.count, sizeof *steps);
+    bool ok = (steps && sum_devices(&per_step, &devices)) || pt_fail_memory(checking->err);
+    if (ok)
+        sum_steps(profile, per_step.selection, steps);
 
     const device *idlest = NULL;
     int64_t idlest_elapsed = 0;
@@ -100,8 +108,9 @@ bool pt_check_idle_accelerator(pt_checking *checking)
     double least_busy = 1;
     for (size_t i = 0; ok && i < devices.count; i++) {
         const device *next = &devices.items[i];
+        const uint16_t rank = profile->nodes.items[next->heaviest].rank;
         const int64_t elapsed =
-            elapsed_ns(profile, per_step.selection, profile->nodes.items[next->heaviest].rank);
+            elapsed_ns(&profile->ranks.items[rank], per_step.selection, steps[rank]);
         const double busy = elapsed > 0 ? (double)next->busy_ns / (double)elapsed : 1;
         if (busy * 100 > 100 - LEAST_IDLE_PERCENT)
             continue;
@@ -113,6 +122,7 @@ bool pt_check_idle_accelerator(pt_checking *checking)
         }
     }
     ok = ok && (!idlest || report(checking, idlest, idlest_elapsed, idle_count));
+    free(steps);
     free(devices.items);
     return ok;
 }

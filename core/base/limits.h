@@ -9,8 +9,8 @@ enum {
     PT_GZIP_GRACE_BYTES = 256 << 20,
     PT_MAX_NESTING = 256, /* brackets in JSON and in text protos */
     PT_MAX_NODES = 200 * 1000 * 1000,
-    PT_MAX_EXPORTED_FRAMES = 1000 * 1000 * 1000, /* over all the stacks of one export */
-    PT_MAX_REGEX_STEPS = 10 * 1000 * 1000,       /* for one match */
+    PT_MAX_STACK_FRAMES = 1000 * 1000 * 1000, /* over all the stacks of an export or an inversion */
+    PT_MAX_REGEX_STEPS = 10 * 1000 * 1000,    /* for one match */
 };
 
 #endif

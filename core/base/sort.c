@@ -1,5 +1,8 @@
 #include "core/base/sort.h"
 
+#include "core/base/array.h"
+#include "core/base/number.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,6 +58,28 @@ bool pt_sort_ids(uint32_t *ids, size_t count, pt_compare_ids *compare, const voi
             merge(ids + start, run, at_most(2 * run, count - start), spare, by);
     free(spare);
     return true;
+}
+
+uint32_t *pt_ids_in_order(size_t count, pt_compare_ids *compare, const void *context)
+{
+    uint32_t *ids = pt_zeroed(count, sizeof *ids);
+    for (uint32_t id = 0; ids && id < count; id++)
+        ids[id] = id;
+    if (ids && pt_sort_ids(ids, count, compare, context))
+        return ids;
+    free(ids);
+    return NULL;
+}
+
+static int compare_numbers(const void *a, const void *b)
+{
+    return pt_order(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+void pt_sort_numbers(int64_t *numbers, size_t count)
+{
+    if (count > 1)
+        qsort(numbers, count, sizeof *numbers, compare_numbers);
 }
 
 static void insert_keyed(pt_keyed *items, size_t count)

@@ -11,6 +11,12 @@ typedef int pt_compare_ids(const void *context, uint32_t a, uint32_t b);
 /* A merge sort: linear on input that is already in order. */
 bool pt_sort_ids(uint32_t *ids, size_t count, pt_compare_ids *compare, const void *context);
 
+/* The ids below `count` in that order, which the caller frees. NULL when memory runs out. */
+uint32_t *pt_ids_in_order(size_t count, pt_compare_ids *compare, const void *context);
+
+/* Ascending. It cannot fail. */
+void pt_sort_numbers(int64_t *numbers, size_t count);
+
 typedef struct {
     uint64_t key;
     uint32_t id;

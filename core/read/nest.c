@@ -37,16 +37,12 @@ static bool sort_spans(pt_span *spans, size_t count)
 {
     if (is_sorted(spans, count))
         return true;
-    uint32_t *order = pt_zeroed(count, sizeof *order);
+    uint32_t *order = pt_ids_in_order(count, compare_spans, spans);
     if (!order)
         return false;
-    for (uint32_t i = 0; i < count; i++)
-        order[i] = i;
-    const bool sorted = pt_sort_ids(order, count, compare_spans, spans);
-    if (sorted)
-        rearrange(spans, order, count);
+    rearrange(spans, order, count);
     free(order);
-    return sorted;
+    return true;
 }
 
 bool pt_nest(pt_span *spans, size_t count, uint64_t *overlaps)

@@ -1,112 +1,153 @@
 #include "core/view/per_step.h"
 
+#include "core/base/sort.h"
 #include "core/view/series.h"
 #include "core/view/tree_state.h"
 
 enum { ENOUGH_TO_DROP_EXTREMES = 5 };
 
-/* A block has, for each of `metrics` in turn, a value for each slot: a slot is a step, or the
- * one total of a side that is not taken by step. */
+/* Sums by slot. A slot is a step, but the last holds what counts in every step: static values, or
+ * all of a side that is not taken by step. Work follows the slots in use, which may be few. */
+typedef struct {
+    int64_t *sums; /* the merged tree's width for each slot; stale unless it is in use */
+    bool *is_used;
+    uint32_t *used, *used_count;
+} block;
+
 typedef struct {
     pt_diff_side *side;
     const pt_tree *merged;
-    pt_metric_set metrics;
     bool by_step;
-    size_t slot_count, block_size;
-    bool *is_partial;          /* by slot */
-    PT_ARRAY(int64_t) beneath; /* by depth: a block that sums the finished rows of that depth */
-    int64_t *own, *sorted;
+    uint32_t every_step; /* the last slot */
+    size_t whole_steps;
+    bool *is_partial; /* by slot */
+    block blocks;     /* end to end: the row at hand, then the finished rows of each depth */
+    int64_t *sorted;
     pt_groups rows; /* of the side, by merged row */
 } totalling;
 
-static void clear_block(const totalling *self, int64_t *block)
+static block block_at(const totalling *self, size_t index)
 {
-    for (size_t i = 0; i < self->block_size; i++)
-        block[i] = PT_UNKNOWN;
+    const size_t start = index * (self->every_step + 1);
+    return (block){self->blocks.sums + start * self->merged->width, self->blocks.is_used + start,
+                   self->blocks.used + start, self->blocks.used_count + index};
 }
 
-static void add_block(const totalling *self, int64_t *sums, const int64_t *block)
+static int64_t *use_slot(const totalling *self, block of, uint32_t slot)
 {
-    for (size_t i = 0; i < self->block_size; i++)
-        sums[i] = pt_add(sums[i], block[i]);
+    int64_t *sums = of.sums + slot * self->merged->width;
+    if (!of.is_used[slot]) {
+        of.is_used[slot] = true;
+        of.used[(*of.used_count)++] = slot;
+        for (size_t column = 0; column < self->merged->width; column++)
+            sums[column] = PT_UNKNOWN;
+    }
+    return sums;
 }
 
-static void add_node(totalling *self, pt_node_id node)
+/* Leaves `from` empty. */
+static void pour(const totalling *self, block from, block into)
 {
-    pt_values values;
-    if (self->by_step) {
-        pt_add_node_series(self->side->tree, node, self->metrics, self->own);
-    } else if (pt_tree_node_values(self->side->tree, node, &values)) {
-        int64_t *sum = self->own;
-        for (pt_metric_set rest = self->metrics; rest; sum++)
-            *sum = pt_add(*sum, pt_values_get(&values, pt_metric_take(&rest)));
+    const size_t width = self->merged->width;
+    while (*from.used_count > 0) {
+        const uint32_t slot = from.used[--*from.used_count];
+        int64_t *sums = use_slot(self, into, slot);
+        for (size_t column = 0; column < width; column++)
+            sums[column] = pt_add(sums[column], from.sums[slot * width + column]);
+        from.is_used[slot] = false;
     }
 }
 
-static int compare_values(const void *a, const void *b)
+static void add_values(const totalling *self, block into, uint32_t slot, const pt_values *values)
 {
-    return pt_order(*(const int64_t *)a, *(const int64_t *)b);
+    if (self->is_partial[slot])
+        return;
+    int64_t *sums = use_slot(self, into, slot);
+    for (size_t column = 0; column < self->merged->width; column++)
+        sums[column] = pt_add(sums[column], pt_values_get(values, self->side->metrics[column]));
+}
+
+static void add_node(const totalling *self, block into, pt_node_id node)
+{
+    const pt_tree *tree = self->side->tree;
+    pt_cell_cursor cell;
+    if (!self->by_step) {
+        if (pt_tree_node_values(tree, node, &cell.values))
+            add_values(self, into, self->every_step, &cell.values);
+        return;
+    }
+    for (pt_cells_begin(tree->profile, node, &cell); pt_next_step_cell(tree, node, &cell);) {
+        const size_t slot = cell.step == PT_STEP_STATIC ? self->every_step
+                                                        : pt_step_index(tree->profile, cell.step);
+        add_values(self, into, (uint32_t)slot, &cell.values);
+    }
+}
+
+/* A row's values in all whole steps, in order. The zeros are not stored. */
+typedef struct {
+    const int64_t *others;
+    size_t negatives, zeros;
+} ranking;
+
+static int64_t value_at(ranking values, size_t place)
+{
+    if (place < values.negatives)
+        return values.others[place];
+    return place < values.negatives + values.zeros ? 0 : values.others[place - values.zeros];
 }
 
 /* A step in which the row did nothing counts as 0, so rare work does not pass for typical. The
  * spread is the range, less the two extremes when there are enough: one warm-up step would
  * otherwise excuse any change. */
-static int64_t median_of(const totalling *self, const int64_t *series, int64_t *spread)
+static int64_t median_of(const totalling *self, block of, size_t column, int64_t *spread)
 {
+    ranking values = {.others = self->sorted};
+    int64_t in_every_step = 0;
     size_t count = 0;
     bool is_known = false;
-    for (size_t slot = 0; slot < self->slot_count; slot++) {
-        if (!self->is_partial[slot]) {
-            is_known |= series[slot] != PT_UNKNOWN;
-            self->sorted[count++] = pt_or_zero(series[slot]);
+    for (uint32_t i = 0; i < *of.used_count; i++) {
+        const int64_t value = of.sums[of.used[i] * self->merged->width + column];
+        is_known |= value != PT_UNKNOWN;
+        if (of.used[i] == self->every_step) {
+            in_every_step = pt_or_zero(value);
+        } else if (pt_or_zero(value) != 0) {
+            self->sorted[count++] = value;
+            values.negatives += value < 0;
         }
     }
     *spread = 0;
     if (!is_known)
         return PT_UNKNOWN;
-    qsort(self->sorted, count, sizeof(int64_t), compare_values);
-    const size_t dropped = count >= ENOUGH_TO_DROP_EXTREMES;
-    *spread = pt_subtract(self->sorted[count - 1 - dropped], self->sorted[dropped]);
-    const int64_t low = self->sorted[(count - 1) / 2];
-    return low + pt_subtract(self->sorted[count / 2], low) / 2;
+    pt_sort_numbers(self->sorted, count);
+    const size_t steps = self->whole_steps, dropped = steps >= ENOUGH_TO_DROP_EXTREMES;
+    values.zeros = steps - count;
+    *spread = pt_subtract(value_at(values, steps - 1 - dropped), value_at(values, dropped));
+    const int64_t low = value_at(values, (steps - 1) / 2);
+    return pt_add(in_every_step, low + pt_subtract(value_at(values, steps / 2), low) / 2);
 }
 
-static void store_medians(const totalling *self, pt_row row, int64_t *medians, int64_t *spreads)
+static void store_medians(const totalling *self, block of, pt_row row, int64_t *medians)
 {
     const size_t width = self->merged->width;
-    for (size_t column = 0; column < width; column++) {
-        const pt_metric_set earlier = PT_METRIC_BIT(self->side->metrics[column]) - 1;
-        const size_t series = (size_t)__builtin_popcount(self->metrics & earlier);
-        medians[row * width + column] =
-            median_of(self, self->own + series * self->slot_count, &spreads[row * width + column]);
-    }
+    for (size_t column = 0, at = row * width; column < width; column++, at++)
+        medians[at] = median_of(self, of, column, &self->side->spreads[at]);
 }
 
 /* Rows come in reverse pre-order, so each one's children were summed just before it. */
-static bool total_row(totalling *self, pt_row row)
+static void total_row(const totalling *self, pt_row row)
 {
+    const block own = block_at(self, 0);
     const size_t depth = self->merged->depths[row];
-    while (self->beneath.count < (depth + 2) * self->block_size) {
-        if (!PT_RESERVE(self->beneath, self->block_size))
-            return false;
-        clear_block(self, self->beneath.items + self->beneath.count);
-        self->beneath.count += self->block_size;
-    }
-    clear_block(self, self->own);
     const pt_id_list rows = pt_group(&self->rows, row);
     for (size_t i = 0; i < rows.count; i++) {
         const pt_id_list nodes = pt_tree_nodes(self->side->tree, rows.items[i]);
         for (size_t n = 0; n < nodes.count; n++)
-            add_node(self, nodes.items[n]);
+            add_node(self, own, nodes.items[n]);
     }
-    int64_t *siblings = self->beneath.items + depth * self->block_size;
-    int64_t *children = siblings + self->block_size;
-    store_medians(self, row, self->side->selves, self->side->spreads);
-    add_block(self, self->own, children);
-    store_medians(self, row, self->side->totals, self->side->spreads);
-    add_block(self, siblings, self->own);
-    clear_block(self, children);
-    return true;
+    store_medians(self, own, row, self->side->selves);
+    pour(self, block_at(self, depth + 2), own);
+    store_medians(self, own, row, self->side->totals);
+    pour(self, own, block_at(self, depth + 1));
 }
 
 static bool choose_slots(totalling *self)
@@ -114,7 +155,7 @@ static bool choose_slots(totalling *self)
     const pt_profile *profile = self->side->tree->profile;
     const pt_selection selection = pt_tree_selection(self->side->tree);
     size_t whole = profile->step_numbers.count;
-    self->is_partial = pt_zeroed(whole, sizeof(bool));
+    self->is_partial = pt_zeroed(whole + 1, sizeof(bool));
     if (!self->is_partial)
         return false;
     for (size_t i = 0; i < profile->steps.count; i++) {
@@ -127,10 +168,24 @@ static bool choose_slots(totalling *self)
         }
     }
     self->by_step = selection.mode != PT_STEPS_ONE && whole > 0;
-    self->is_partial[0] &= self->by_step;
-    self->slot_count = self->by_step ? profile->step_numbers.count : 1;
+    self->every_step = self->by_step ? (uint32_t)profile->step_numbers.count : 0;
+    self->is_partial[self->every_step] = false;
+    self->whole_steps = self->by_step ? whole : 1;
     self->side->step_count = self->by_step ? whole : selection.mode == PT_STEPS_ONE;
     return true;
+}
+
+static bool make_blocks(totalling *self)
+{
+    size_t count = 0;
+    for (size_t row = 0; row < self->merged->rows.count; row++)
+        count = (size_t)pt_max((int64_t)count, (int64_t)self->merged->depths[row] + 3);
+    const size_t slots = count * (self->every_step + 1);
+    self->blocks = (block){pt_zeroed(slots, self->merged->width * sizeof(int64_t)),
+                           pt_zeroed(slots, sizeof(bool)), pt_zeroed(slots, sizeof(uint32_t)),
+                           pt_zeroed(count, sizeof(uint32_t))};
+    return self->blocks.sums && self->blocks.is_used && self->blocks.used &&
+           self->blocks.used_count;
 }
 
 static bool prepare(totalling *self)
@@ -138,17 +193,13 @@ static bool prepare(totalling *self)
     pt_diff_side *side = self->side;
     const size_t row_count = self->merged->rows.count;
     const size_t width = self->merged->width;
-    for (size_t column = 0; column < width; column++)
-        self->metrics |= PT_METRIC_BIT(side->metrics[column]);
-    if (!choose_slots(self))
+    if (!choose_slots(self) || !make_blocks(self))
         return false;
-    self->block_size = width * self->slot_count;
-    self->own = pt_zeroed(self->block_size, sizeof(int64_t));
-    self->sorted = pt_zeroed(self->slot_count, sizeof(int64_t));
+    self->sorted = pt_zeroed(self->whole_steps, sizeof(int64_t));
     side->totals = pt_zeroed(row_count * width, sizeof(int64_t));
     side->selves = pt_zeroed(row_count * width, sizeof(int64_t));
     side->spreads = pt_zeroed(row_count * width, sizeof(int64_t));
-    return self->own && self->sorted && side->totals && side->selves && side->spreads &&
+    return self->sorted && side->totals && side->selves && side->spreads &&
            pt_group_ids(&self->rows, row_count, side->merged_row, 1, 0, side->tree->rows.count);
 }
 
@@ -158,12 +209,15 @@ bool pt_total_per_step(pt_diff_side *side, const pt_tree *merged, pt_progress pr
     const size_t count = merged->rows.count;
     totalling self = {.side = side, .merged = merged};
     bool ok = prepare(&self) || pt_fail_memory(err);
-    for (size_t done = 0; ok && done < count; done++)
-        ok = (total_row(&self, merged->preorder[count - 1 - done]) || pt_fail_memory(err)) &&
-             (done % 1024 || pt_progress_report(progress, "comparing", done, count, err));
+    for (size_t done = 0; ok && done < count; done++) {
+        total_row(&self, merged->preorder[count - 1 - done]);
+        ok = done % 1024 || pt_progress_report(progress, "comparing", done, count, err);
+    }
     free(self.is_partial);
-    free(self.beneath.items);
-    free(self.own);
+    free(self.blocks.sums);
+    free(self.blocks.is_used);
+    free(self.blocks.used);
+    free(self.blocks.used_count);
     free(self.sorted);
     pt_groups_free(&self.rows);
     return ok;

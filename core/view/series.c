@@ -15,42 +15,46 @@ size_t pt_step_index(const pt_profile *profile, int64_t number)
     return low;
 }
 
-void pt_add_node_series(const pt_tree *tree, pt_node_id node, pt_metric_set metrics, int64_t *sums)
+bool pt_next_step_cell(const pt_tree *tree, pt_node_id node, pt_cell_cursor *cell)
 {
-    const pt_profile *profile = tree->profile;
-    const pt_node *about = &profile->nodes.items[node];
-    const size_t step_count = profile->step_numbers.count;
+    const pt_node *about = &tree->profile->nodes.items[node];
     const bool with_static =
         about->rank == tree->counts.static_rank && !(about->flags & PT_NODE_REPEATED);
-    if (!pt_tree_selects(tree, node))
-        return;
-    pt_cell_cursor cell;
-    for (pt_cells_begin(profile, node, &cell); pt_cells_next(&cell);) {
-        const bool is_static = cell.step == PT_STEP_STATIC;
-        pt_tree_apply_view(tree, node, &cell.values);
-        if (cell.step == PT_STEP_OUTSIDE || (is_static && !with_static))
-            continue;
-        const size_t first = is_static ? 0 : pt_step_index(profile, cell.step);
-        const size_t end = is_static ? step_count : first + 1;
-        int64_t *series = sums;
-        for (pt_metric_set rest = metrics; rest; series += step_count) {
-            const int64_t value = pt_values_get(&cell.values, pt_metric_take(&rest));
-            for (size_t step = first; step < end && value != PT_UNKNOWN; step++)
-                series[step] = pt_add(series[step], value);
+    while (pt_tree_selects(tree, node) && pt_cells_next(cell)) {
+        if (cell->step > PT_STEP_OUTSIDE || (cell->step == PT_STEP_STATIC && with_static)) {
+            pt_tree_apply_view(tree, node, &cell->values);
+            return true;
         }
+    }
+    return false;
+}
+
+static void add_node_by_step(const pt_tree *tree, pt_node_id node, pt_metric metric,
+                             int64_t *by_step, int64_t *in_every_step)
+{
+    pt_cell_cursor cell;
+    for (pt_cells_begin(tree->profile, node, &cell); pt_next_step_cell(tree, node, &cell);) {
+        int64_t *sum = cell.step == PT_STEP_STATIC
+                           ? in_every_step
+                           : &by_step[pt_step_index(tree->profile, cell.step)];
+        *sum = pt_add(*sum, pt_values_get(&cell.values, metric));
     }
 }
 
 void pt_tree_by_step(const pt_tree *tree, pt_row row, pt_metric metric, int64_t *values)
 {
-    for (size_t step = 0; step < tree->profile->step_numbers.count; step++)
+    const size_t step_count = tree->profile->step_numbers.count;
+    int64_t in_every_step = PT_UNKNOWN;
+    for (size_t step = 0; step < step_count; step++)
         values[step] = PT_UNKNOWN;
     const pt_id_list rows = pt_tree_subtree(tree, row);
     for (size_t i = 0; i < rows.count; i++) {
         const pt_id_list nodes = pt_tree_nodes(tree, rows.items[i]);
         for (size_t n = 0; n < nodes.count; n++)
-            pt_add_node_series(tree, nodes.items[n], PT_METRIC_BIT(metric), values);
+            add_node_by_step(tree, nodes.items[n], metric, values, &in_every_step);
     }
+    for (size_t step = 0; step < step_count; step++)
+        values[step] = pt_add(values[step], in_every_step);
 }
 
 void pt_tree_by_rank(const pt_tree *tree, pt_row row, pt_metric metric, int64_t *values)

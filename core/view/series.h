@@ -4,9 +4,9 @@
 
 #include "core/view/tree.h"
 
-/* Adds to `sums`, which has for each of `metrics` in turn one value for each of the profile's
- * step_numbers. Static values count in every step. */
-void pt_add_node_series(const pt_tree *tree, pt_node_id node, pt_metric_set metrics, int64_t *sums);
+/* As pt_cells_next, but gives only the cells that the tree counts in a step: those of steps, and
+ * the static one, which counts in every step. */
+bool pt_next_step_cell(const pt_tree *tree, pt_node_id node, pt_cell_cursor *cell);
 
 /* The index of a step that exists, in step_numbers. */
 size_t pt_step_index(const pt_profile *profile, int64_t number);

@@ -1,4 +1,5 @@
 /* The views: rules that give each node its row. */
+#include "core/base/limits.h"
 #include "core/view/frames.h"
 #include "core/view/tree_state.h"
 
@@ -119,6 +120,30 @@ static bool place_each(placing *self, pt_error *err)
     return !self->failed || pt_fail_memory(err);
 }
 
+/* Each distinct stack is walked whole, so the work grows as the square of the depth. */
+static bool check_invertible(const pt_tree *tree, pt_error *err)
+{
+    uint32_t *uncounted_depths = pt_zeroed(tree->rows.count, sizeof *uncounted_depths);
+    if (!uncounted_depths)
+        return pt_fail_memory(err);
+    for (pt_row row = 1; row < tree->rows.count; row++)
+        uncounted_depths[row] = uncounted_depths[tree->rows.items[row].parent] + 1;
+    uint64_t frames = 0;
+    for (size_t node = 0; node < tree->profile->nodes.count; node++) {
+        const pt_row row = tree->row_of_node[node];
+        if (row != PT_NO_ROW) {
+            frames += uncounted_depths[row];
+            uncounted_depths[row] = 0;
+        }
+    }
+    free(uncounted_depths);
+    return frames <= PT_MAX_STACK_FRAMES ||
+           pt_fail(err, PT_BAD_INPUT,
+                   "this tree is so deep that its stacks have %llu frames, over the limit of "
+                   "%d for inverting; the op view has the self cost by name",
+                   (unsigned long long)frames, PT_MAX_STACK_FRAMES);
+}
+
 /* Moves each node to the row whose path is that of its present row, backward. */
 static bool invert(placing *self, pt_error *err)
 {
@@ -156,7 +181,8 @@ bool pt_tree_place_nodes(pt_tree *tree, pt_error *err)
     if (tree->options.view == PT_VIEW_GRAPH && profile->kind == PT_KIND_GRAPH)
         ok = ok && pt_tree_place_graph(tree, &self.trie, err);
     else
-        ok = ok && place_each(&self, err) && (!tree->options.invert || invert(&self, err));
+        ok = ok && place_each(&self, err) &&
+             (!tree->options.invert || (check_invertible(tree, err) && invert(&self, err)));
     pt_trie_free(&self.trie);
     free(self.row_of_path);
     free(self.hidden.by_name);

@@ -59,7 +59,8 @@ bool pt_write_folded_report(pt_listing *listing, const pt_report_options *option
     folding self = {
         .listing = listing, .rows = pt_row_context_of(listing, options, out), .out = out};
     const bool ok =
-        pt_check_stack_volume(self.rows.tree, options->root, options->most_depth, err) &&
+        pt_check_stack_volume(self.rows.tree, options->root, options->most_depth,
+                              PT_STACK_FOR_EACH_ROW, err) &&
         pt_listing_walk(listing, options->root, options->most_depth, add_line, &self, err);
     pt_buffer_free(&self.stack);
     free(self.ends.items);

@@ -213,7 +213,8 @@ bool pt_write_pprof(const pt_tree *tree, pt_row root, pt_metric metric, pt_outpu
     writing self = {.tree = tree, .root = root, .into = &out->buffer};
     self.location_of_row = pt_zeroed(pt_tree_size(tree), sizeof(uint32_t));
     bool ok = (self.location_of_row || pt_fail_memory(err)) &&
-              pt_check_stack_volume(tree, root, UINT32_MAX, err) && pt_output_gzip(out, err);
+              pt_check_stack_volume(tree, root, UINT32_MAX, PT_STACK_FOR_EACH_NODE, err) &&
+              pt_output_gzip(out, err);
     if (ok) {
         add_comments(&self);
         add_sample_types(&self, metric);

@@ -4,9 +4,12 @@
 
 #include "core/view/tree.h"
 
+typedef enum { PT_STACK_FOR_EACH_ROW, PT_STACK_FOR_EACH_NODE } pt_stack_unit;
+
 /* Stacks grow as the square of a tree's depth. Fails if those of the rows down to `most_depth`
- * below `root` would pass PT_MAX_EXPORTED_FRAMES. */
-bool pt_check_stack_volume(const pt_tree *tree, pt_row root, uint32_t most_depth, pt_error *err);
+ * below `root` would pass PT_MAX_STACK_FRAMES. */
+bool pt_check_stack_volume(const pt_tree *tree, pt_row root, uint32_t most_depth,
+                           pt_stack_unit unit, pt_error *err);
 
 typedef int64_t pt_total_getter(const pt_tree *tree, pt_row row, pt_metric metric);
 

@@ -100,6 +100,20 @@ START_TEST(a_profile_does_not_differ_from_itself)
 }
 END_TEST
 
+START_TEST(idle_steps_rank_between_negative_and_positive_values)
+{
+    const char *steps = "a step=1 time=-9\na step=2 time=-4\na step=3 time=0\na step=4 time=7\n"
+                        "b step=1 time=-6\nb step=2 time=-2\nb step=3 time=-8\n"
+                        "c step=2 time=5\nc step=3 time=3\nc step=4 time=9\nc params=11\n";
+    const pt_tree *diff = compare("x step=1 time=1 params=1", steps, PT_VIEW_SCOPE);
+    ck_assert_int_eq(pt_diff_after(diff, row_at(diff, "a"), PT_TIME), -2);
+    ck_assert_int_eq(pt_diff_after(diff, row_at(diff, "b"), PT_TIME), -4);
+    ck_assert_int_eq(pt_diff_after(diff, row_at(diff, "c"), PT_TIME), 4);
+    ck_assert_int_eq(pt_diff_after(diff, PT_ROOT, PT_TIME), -3);
+    ck_assert_int_eq(pt_diff_after(diff, PT_ROOT, PT_PARAMS), 11);
+}
+END_TEST
+
 TEST_SUITE(diff)
 {
     tcase_add_test(tests, rows_are_sorted_by_the_size_of_their_change_and_marked);
@@ -108,4 +122,5 @@ TEST_SUITE(diff)
     tcase_add_test(tests, only_what_varies_between_runs_leaves_a_name);
     tcase_add_test(tests, only_metrics_of_both_sides_are_compared);
     tcase_add_loop_test(tests, a_profile_does_not_differ_from_itself, 0, 10);
+    tcase_add_test(tests, idle_steps_rank_between_negative_and_positive_values);
 }

@@ -118,6 +118,87 @@ START_TEST(past_max_memory_comes_a_refusal)
 END_TEST
 #endif
 
+static void write_events(pt_buffer *events)
+{
+    pt_buffer_text(events, "{}]");
+    write_repeated("[", pt_buffer_bytes(events), 1);
+    pt_buffer_free(events);
+}
+
+static void add_event(pt_buffer *into, const char *category, const char *name, int number, int pid,
+                      int start, int length)
+{
+    pt_buffer_format(
+        into,
+        "{\"ph\": \"X\", \"cat\": \"%s\", \"name\": \"%s%d\", \"pid\": %d, \"tid\": 1, "
+        "\"ts\": %d, \"dur\": %d, \"args\": {\"correlation\": %d}},\n",
+        category, name, number, pid, start, length, start);
+}
+
+START_TEST(a_recursion_too_deep_to_invert_is_refused)
+{
+    enum { DEPTH = 200000 };
+    pt_buffer events = {0};
+    for (int level = 0; level < DEPTH; level++)
+        add_event(&events, "call", "f", 0, 1, level, 2 * (DEPTH - level));
+    write_events(&events);
+    const outcome result = run(CONFINED " report --invert --depth 1 file");
+    ck_assert_int_eq(result.status, 1);
+    assert_contains(result.err, "20000100000 frames, over the limit");
+}
+END_TEST
+
+START_TEST(many_nodes_on_one_deep_row_count_against_the_export)
+{
+    enum { DEPTH = 20000, NODES = 100000 };
+    pt_buffer events = {0};
+    for (int level = 0; level < DEPTH; level++)
+        add_event(&events, "user_annotation", "scope", level, 1, level, 2 * (DEPTH - level) + 1);
+    add_event(&events, "cpu_op", "op", 0, 1, DEPTH, 1);
+    add_event(&events, "cuda_runtime", "launch", 0, 1, DEPTH, 0);
+    for (int i = 0; i < NODES; i++)
+        add_event(&events, "kernel", "kernel", i, 2, DEPTH, 0);
+    write_events(&events);
+    const outcome result = run(CONFINED " export --view scope -o out file");
+    ck_assert_int_eq(result.status, 1);
+    assert_contains(result.err, "so deep");
+}
+END_TEST
+
+START_TEST(steps_that_share_no_op_and_no_device_are_compared_and_advised_on)
+{
+    enum { STEPS = 60000 };
+    pt_buffer events = {0};
+    for (int step = 0; step < STEPS; step++) {
+        add_event(&events, "user_annotation", "ProfilerStep#", step, 1, 10 * step, 9);
+        add_event(&events, "cpu_op", "op", step, 1, 10 * step + 1, 5);
+        add_event(&events, "cuda_runtime", "launch", 0, 1, 10 * step + 2, 1);
+        add_event(&events, "kernel", "kernel", 0, step + 2, 10 * step + 2, 120);
+    }
+    write_events(&events);
+    assert_contains(run(CONFINED " diff --view op --depth 0 --format csv file file").out,
+                    "\n0,all,,129000,129000,0,9000,9000,0,120000,120000,0,");
+    assert_contains(run(CONFINED " info file").out, "is idle for at least");
+}
+END_TEST
+
+/* "Aa" and "BB" hash alike wherever a hash multiplies by 31, and so does every string of them. */
+START_TEST(names_chosen_to_collide_are_read_in_good_time)
+{
+    enum { PAIRS = 18 };
+    pt_buffer file = {0};
+    for (uint32_t name = 0; name < 1 << PAIRS; name++) {
+        pt_buffer_text(&file, "main;");
+        for (int pair = 0; pair < PAIRS; pair++)
+            pt_buffer_text(&file, name >> pair & 1 ? "Aa" : "BB");
+        pt_buffer_text(&file, " 1\n");
+    }
+    write_bytes("file", pt_buffer_bytes(&file));
+    pt_buffer_free(&file);
+    assert_contains(run(CONFINED " report --depth 0 --format csv file").out, "\n0,all,262144,");
+}
+END_TEST
+
 TEST_SUITE(limits)
 {
     tcase_add_loop_test(tests, a_gzip_bomb_is_refused, 0, PT_COUNT(bombs));
@@ -129,4 +210,8 @@ TEST_SUITE(limits)
 #ifndef __SANITIZE_ADDRESS__
     tcase_add_test(tests, past_max_memory_comes_a_refusal);
 #endif
+    tcase_add_test(tests, a_recursion_too_deep_to_invert_is_refused);
+    tcase_add_test(tests, many_nodes_on_one_deep_row_count_against_the_export);
+    tcase_add_test(tests, steps_that_share_no_op_and_no_device_are_compared_and_advised_on);
+    tcase_add_test(tests, names_chosen_to_collide_are_read_in_good_time);
 }

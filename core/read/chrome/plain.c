@@ -250,7 +250,7 @@ static bool pour_spans(const pouring *self, const pt_spans *spans, pt_path where
                                    pt_builder_path(builder, above.where, name)};
             ok = PT_PUSH(chain, next) || pt_fail_memory(err);
         }
-        ok = ok && pt_progress_tick(progress, "Nesting events", i, spans->count, err);
+        ok = ok && pt_progress_tick(progress, "nesting events", i, spans->count, err);
     }
     free(chain.items);
     free(self_ns);

@@ -129,10 +129,8 @@ static bool join_event(joining *self, uint32_t index)
 static bool join_in_order(joining *self)
 {
     const size_t count = self->events.count;
-    uint32_t *order = pt_zeroed(count, sizeof *order);
-    for (uint32_t i = 0; order && i < count; i++)
-        order[i] = i;
-    bool ok = order && pt_sort_ids(order, count, compare_events, self);
+    uint32_t *order = pt_ids_in_order(count, compare_events, self);
+    bool ok = order != NULL;
     for (size_t i = 0; ok && i < count; i++)
         ok = learn_forward_track(self, &self->events.items[order[i]]);
     for (size_t i = 0; ok && i < count; i++)

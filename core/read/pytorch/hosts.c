@@ -153,7 +153,7 @@ static bool pour_events(pouring *self, const pt_track_names *names, pt_error *er
     for (uint32_t i = 0; i < count; i++) {
         if (!pour_event(self, i))
             return pt_fail_memory(err);
-        if (!pt_progress_tick(progress, "Adding up ops", i, count, err))
+        if (!pt_progress_tick(progress, "adding up ops", i, count, err))
             return false;
     }
     return pt_torch_charge_allocations(self->trace, self->track, self->nodes, names->path) ||

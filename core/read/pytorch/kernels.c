@@ -104,7 +104,7 @@ bool pt_torch_pour_kernels(pt_torch_trace *trace, pt_error *err)
         const pt_torch_launch *launch = pt_torch_launch_of(trace, kernel);
         stream *on = &streams[kernel->track];
         ok = (on->where || open_stream(trace, kernel->track, on) || pt_fail_memory(err)) &&
-             pt_progress_tick(progress, "Adding up kernels", i, trace->kernels.count, err);
+             pt_progress_tick(progress, "adding up kernels", i, trace->kernels.count, err);
         pour_kernel(trace, kernel, launch, on);
         unlaunched += !launch;
         unstarted += lacks_start(trace, kernel) && !lacks_length(trace, kernel);

@@ -186,7 +186,7 @@ static bool place_events(placing *self, pt_error *err)
         ok = (pt_sweep_around(&sweep, hosts->items[i].start, hosts->items[i].end, &frame) &&
               place_event(self, i, frame)) ||
              pt_fail_memory(err);
-        ok = ok && pt_progress_tick(progress, "Finding stacks", i, hosts->count, err);
+        ok = ok && pt_progress_tick(progress, "finding stacks", i, hosts->count, err);
     }
     free(sweep.chain.items);
     return ok;

@@ -23,16 +23,12 @@ static int compare_types(const void *context, uint32_t a, uint32_t b)
     return order ? order : compare_names(context, types[a].type, types[b].type);
 }
 
-/* The numbers below `count` in the order given, to be freed. NULL after a failure. */
+/* As pt_ids_in_order, and remembers a failure. */
 static uint32_t *sorted(pt_tf_run *run, size_t count, pt_compare_ids *compare, const void *context)
 {
-    uint32_t *order = pt_zeroed(count, sizeof *order);
-    for (uint32_t i = 0; order && i < count; i++)
-        order[i] = i;
-    if (pt_tf_require(run, order && pt_sort_ids(order, count, compare, context)))
-        return order;
-    free(order);
-    return NULL;
+    uint32_t *order = pt_ids_in_order(count, compare, context);
+    pt_tf_require(run, order != NULL);
+    return order;
 }
 
 static void extend(pt_tf_range *range, size_t index)
@@ -196,16 +192,10 @@ static void add_steps(pt_tf_run *run)
     free(exec_of_tally);
 }
 
-static int compare_numbers(const void *a, const void *b)
-{
-    return pt_order(*(const int64_t *)a, *(const int64_t *)b);
-}
-
 static void sort_step_numbers(pt_tf_model *model)
 {
     const size_t count = model->steps.count;
-    if (count > 0)
-        qsort(model->steps.items, count, sizeof(int64_t), compare_numbers);
+    pt_sort_numbers(model->steps.items, count);
     model->steps.count = 0;
     for (size_t i = 0; i < count; i++)
         if (i == 0 || model->steps.items[i] != PT_LAST(model->steps))

@@ -72,10 +72,8 @@ bool pt_xallocations_replay(pt_xallocations *log, pt_builder *builder, pt_error 
     if (count == 0)
         return true;
     PT_ARRAY(pt_memory_baseline) baselines = {0};
-    uint32_t *order = pt_zeroed(count, sizeof *order);
-    for (uint32_t i = 0; order && i < count; i++)
-        order[i] = i;
-    bool ok = order && pt_sort_ids(order, count, by_allocator_then_time, events);
+    uint32_t *order = pt_ids_in_order(count, by_allocator_then_time, events);
+    bool ok = order != NULL;
     for (size_t first = 0, end = 0; ok && first < count; first = end) {
         while (end < count && events[order[end]].allocator == events[order[first]].allocator)
             end++;
