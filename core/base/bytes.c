@@ -1,5 +1,21 @@
 #include "core/base/bytes.h"
 
+bool pt_bytes_is_in_any_case(pt_bytes bytes, const char *text)
+{
+    size_t same = 0;
+    while (same < bytes.size && text[same] && pt_lower(bytes.data[same]) == pt_lower(text[same]))
+        same++;
+    return same == bytes.size && !text[same];
+}
+
+bool pt_bytes_are_text(pt_bytes bytes)
+{
+    for (size_t i = 0; i < bytes.size; i++)
+        if ((unsigned char)bytes.data[i] < ' ')
+            return false;
+    return bytes.size > 0;
+}
+
 int pt_bytes_compare(pt_bytes a, pt_bytes b)
 {
     const size_t shared = a.size < b.size ? a.size : b.size;
@@ -33,16 +49,11 @@ pt_bytes pt_bytes_after_last(pt_bytes bytes, char separator)
     return pt_bytes_after(bytes, start);
 }
 
-static bool is_space(char c)
-{
-    return c == ' ' || (c >= '\t' && c <= '\r');
-}
-
 pt_bytes pt_bytes_trim(pt_bytes bytes)
 {
-    while (bytes.size && is_space(bytes.data[0]))
+    while (bytes.size && pt_is_space(bytes.data[0]))
         bytes = pt_bytes_after(bytes, 1);
-    while (bytes.size && is_space(bytes.data[bytes.size - 1]))
+    while (bytes.size && pt_is_space(bytes.data[bytes.size - 1]))
         bytes.size--;
     return bytes;
 }

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "core/base/ascii.h"
+
 typedef struct {
     const char *data;
     size_t size;
@@ -50,6 +52,12 @@ static inline bool pt_bytes_ends(pt_bytes bytes, const char *suffix)
     const size_t size = strlen(suffix);
     return bytes.size >= size && pt_bytes_is(pt_bytes_after(bytes, bytes.size - size), suffix);
 }
+
+/* By ASCII's letter cases. */
+bool pt_bytes_is_in_any_case(pt_bytes bytes, const char *text);
+
+/* Whether there are any, and no control character is among them. */
+bool pt_bytes_are_text(pt_bytes bytes);
 
 /* Negative, 0 or positive, as strcmp is. */
 int pt_bytes_compare(pt_bytes a, pt_bytes b);

@@ -74,11 +74,6 @@ PT_JSON_INLINE bool pt_json_is_space(char c)
     return c == ' ' || c == '\n' || c == '\r' || c == '\t';
 }
 
-PT_JSON_INLINE bool pt_json_is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 PT_JSON_INLINE const char *pt_json_after_space(const char *at)
 {
     while (*at == ' ')
@@ -107,7 +102,7 @@ PT_JSON_INLINE const char *pt_json_after_digits(const char *at)
             return at + __builtin_ctz((unsigned)found);
     }
 #else
-    while (pt_json_is_digit(*at))
+    while (pt_is_digit(*at))
         at++;
     return at;
 #endif

@@ -8,14 +8,6 @@ enum {
     LARGEST_EXPONENT = 1 << 30,
 };
 
-static int hex_digit(char c)
-{
-    if (c >= '0' && c <= '9')
-        return c - '0';
-    const int lower = c | ' ';
-    return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
-}
-
 /* Takes a `\uXXXX` off `text`, if it starts with one. */
 static bool take_unit(pt_bytes *text, uint32_t *unit)
 {
@@ -23,10 +15,10 @@ static bool take_unit(pt_bytes *text, uint32_t *unit)
         return false;
     *unit = 0;
     for (size_t i = 2; i < UNIT_ESCAPE_SIZE; i++) {
-        const int digit = hex_digit(text->data[i]);
-        if (digit < 0)
+        const unsigned digit = pt_digit_value(text->data[i]);
+        if (digit == PT_NO_DIGIT)
             return false;
-        *unit = *unit << 4 | (uint32_t)digit;
+        *unit = *unit << 4 | digit;
     }
     *text = pt_bytes_after(*text, UNIT_ESCAPE_SIZE);
     return true;
@@ -89,7 +81,7 @@ unsigned pt_json_unescape(pt_bytes raw, bool is_path, pt_buffer *into)
 static pt_bytes take_digits(pt_bytes *text)
 {
     size_t count = 0;
-    while (count < text->size && text->data[count] >= '0' && text->data[count] <= '9')
+    while (count < text->size && pt_is_digit(text->data[count]))
         count++;
     const pt_bytes digits = {text->data, count};
     *text = pt_bytes_after(*text, count);

@@ -196,3 +196,10 @@ bool pt_source_check(const pt_source *source, bool may_be_cut, pt_error *err)
                        self->window_offset + (uint64_t)(source->end - self->window));
     return true;
 }
+
+bool pt_source_read_all(pt_source *source, pt_buffer *into, pt_error *err)
+{
+    for (; !into->failed && pt_source_need(source, 1); source->at = source->end)
+        pt_buffer_add(into, pt_source_window(source));
+    return pt_buffer_check(into, err) && pt_source_check(source, false, err);
+}

@@ -3,6 +3,7 @@
 #ifndef PT_BASE_SOURCE_H
 #define PT_BASE_SOURCE_H
 
+#include "core/base/buffer.h"
 #include "core/base/bytes.h"
 #include "core/base/progress.h"
 
@@ -60,5 +61,8 @@ bool pt_source_was_cut(const pt_source *source);
 /* Call at the end of input. False, with `err` filled, after a read error, damaged gzip, lack of
  * memory or a cancel; and, unless `may_be_cut`, if the gzip was cut. */
 bool pt_source_check(const pt_source *source, bool may_be_cut, pt_error *err);
+
+/* Appends all that is left, and checks the source. */
+bool pt_source_read_all(pt_source *source, pt_buffer *into, pt_error *err);
 
 #endif

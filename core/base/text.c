@@ -76,18 +76,13 @@ void pt_text_add_json(pt_buffer *into, pt_bytes text)
     pt_buffer_char(into, '"');
 }
 
-static bool is_one_of(char c, const char *set)
-{
-    return c != '\0' && strchr(set, c) != NULL;
-}
-
 void pt_text_add_csv(pt_buffer *into, pt_bytes text)
 {
     const pt_bytes trimmed = pt_bytes_trim(text);
-    const bool is_formula = trimmed.size && is_one_of(trimmed.data[0], "=+-@");
+    const bool is_formula = trimmed.size && pt_is_one_of(trimmed.data[0], "=+-@");
     bool quoted = false;
     for (size_t i = 0; i < text.size && !quoted; i++)
-        quoted = is_one_of(text.data[i], ",;\"");
+        quoted = pt_is_one_of(text.data[i], ",;\"");
 
     if (quoted)
         pt_buffer_char(into, '"');

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LONGEST_ESCAPE = 12, MOST_DIGITS = 400, NO_DIGIT = 16 };
+enum { LONGEST_ESCAPE = 12, MOST_DIGITS = 400 };
 
 static void skip_comment(pt_source *source)
 {
@@ -26,7 +26,7 @@ int pt_lexer_peek_slowly(pt_lexer *lexer)
         const unsigned char next = (unsigned char)*source->at;
         if (next == '#') {
             skip_comment(source);
-        } else if (next == ' ' || (next >= '\t' && next <= '\r')) {
+        } else if (pt_is_space((char)next)) {
             lexer->line += next == '\n';
             source->at++;
         } else {
@@ -84,20 +84,12 @@ pt_bytes pt_lexer_word(pt_lexer *lexer)
     return word;
 }
 
-static unsigned digit_value(char c)
-{
-    if (c >= '0' && c <= '9')
-        return (unsigned)(c - '0');
-    const int lower = c | ' ';
-    return lower >= 'a' && lower <= 'f' ? (unsigned)(lower - 'a' + 10) : NO_DIGIT;
-}
-
 /* Takes up to `most` digits, and is false for fewer than `least`. */
 static bool take_digits(const char **at, unsigned base, int least, int most, uint32_t *value)
 {
     int count = 0;
-    for (*value = 0; count < most && digit_value(**at) < base; count++)
-        *value = *value * base + digit_value(*(*at)++);
+    for (*value = 0; count < most && pt_digit_value(**at) < base; count++)
+        *value = *value * base + pt_digit_value(*(*at)++);
     return count >= least;
 }
 
@@ -185,20 +177,12 @@ bool pt_word_to_integer(pt_bytes word, uint64_t *value)
     }
     *value = 0;
     for (size_t i = 0; i < word.size; i++) {
-        const unsigned digit = digit_value(word.data[i]);
+        const unsigned digit = pt_digit_value(word.data[i]);
         if (digit >= base || __builtin_mul_overflow(*value, base, value) ||
             __builtin_add_overflow(*value, digit, value))
             return false;
     }
     return word.size > 0;
-}
-
-static bool is_in_any_case(pt_bytes word, const char *lower)
-{
-    size_t same = 0;
-    while (same < word.size && lower[same] && (word.data[same] | ' ') == lower[same])
-        same++;
-    return same == word.size && !lower[same];
 }
 
 /* strtod reads the point by the locale, so it is given whole digits and an exponent. */
@@ -210,7 +194,7 @@ static bool decimal_to_real(pt_bytes word, double *value)
     for (bool is_fraction = false; at < word.size && (word.data[at] | ' ') != 'e'; at++) {
         if (word.data[at] == '.' && !is_fraction) {
             is_fraction = true;
-        } else if (digit_value(word.data[at]) < 10 && digits < MOST_DIGITS) {
+        } else if (pt_digit_value(word.data[at]) < 10 && digits < MOST_DIGITS) {
             text[digits++] = word.data[at];
             shift -= is_fraction;
         } else {
@@ -227,8 +211,9 @@ static bool decimal_to_real(pt_bytes word, double *value)
 
 bool pt_word_to_real(pt_bytes word, double *value)
 {
-    const bool is_nan = is_in_any_case(word, "nan");
-    if (is_nan || is_in_any_case(word, "inf") || is_in_any_case(word, "infinity")) {
+    const bool is_nan = pt_bytes_is_in_any_case(word, "nan");
+    if (is_nan || pt_bytes_is_in_any_case(word, "inf") ||
+        pt_bytes_is_in_any_case(word, "infinity")) {
         *value = is_nan ? NAN : INFINITY;
         return true;
     }

@@ -4,6 +4,27 @@
 
 enum { LONGEST_HEADER = 20 };
 
+bool pt_wire_next_partial(pt_wire *wire, pt_field *field)
+{
+    if (!pt_wire_header(wire, field))
+        return false;
+    if ((field->tag & 7) == PT_WIRE_BYTES) {
+        const uint64_t left = (uint64_t)(wire->end - wire->at);
+        field->bytes =
+            (pt_bytes){(const char *)wire->at, field->value < left ? field->value : left};
+        wire->at += field->bytes.size;
+    }
+    return true;
+}
+
+uint64_t pt_little_endian(const char *at, size_t size)
+{
+    pt_wire wire = pt_wire_over((pt_bytes){at, size});
+    uint64_t value;
+    pt_wire_fixed(&wire, size, &value);
+    return value;
+}
+
 bool pt_wire_find(pt_bytes message, uint32_t tag, pt_field *field)
 {
     pt_wire wire = pt_wire_over(message);

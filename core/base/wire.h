@@ -103,6 +103,15 @@ static inline bool pt_wire_fixed(pt_wire *wire, size_t size, uint64_t *value)
     return true;
 }
 
+static inline bool pt_wire_bytes(pt_wire *wire, uint64_t size, pt_bytes *bytes)
+{
+    if (size > (uint64_t)(wire->end - wire->at))
+        return pt_wire_damage(wire);
+    *bytes = (pt_bytes){(const char *)wire->at, (size_t)size};
+    wire->at += size;
+    return true;
+}
+
 /* Reads a tag and its number or length, but no payload. False at the end and on damage. */
 static inline __attribute__((always_inline)) bool pt_wire_header(pt_wire *wire, pt_field *field)
 {
@@ -134,6 +143,12 @@ static inline __attribute__((always_inline)) bool pt_wire_next(pt_wire *wire, pt
     }
     return true;
 }
+
+/* The same for the start of a message: a payload may be cut, and `value` is its whole length. */
+bool pt_wire_next_partial(pt_wire *wire, pt_field *field);
+
+/* An unsigned number of 1 to 8 bytes. */
+uint64_t pt_little_endian(const char *at, size_t size);
 
 /* The first field with `tag`. False if there is none before the end or any damage. */
 bool pt_wire_find(pt_bytes message, uint32_t tag, pt_field *field);

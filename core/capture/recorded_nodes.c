@@ -18,18 +18,13 @@ static void add_clean(pt_buffer *into, pt_bytes text, const char *reserved)
             into->data[at] = '_';
 }
 
-static bool is_letter(char c)
-{
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
 /* Readers find the type in a label `NAME = TYPE()`, and know a graph by its first letter. */
 static void add_type(pt_buffer *into, pt_bytes description)
 {
     const pt_bytes type = pt_item_find(description, PT_ITEM_TYPE);
     if (type.size == 0)
         pt_buffer_text(into, "Op");
-    else if (!is_letter(type.data[0]) && type.data[0] != '_')
+    else if (!pt_is_letter(type.data[0]) && type.data[0] != '_')
         pt_buffer_char(into, '_');
     add_clean(into, type, " ()=");
 }
@@ -51,17 +46,14 @@ static void add_name(pt_buffer *into, pt_bytes description, pt_bytes type)
         into->data[0] = '-';
 }
 
-/* Whether `text` is `kind` in any letter case, alone or with ":N". `kind` is in upper case. */
+/* Whether `text` is `kind` in any letter case, alone or with ":N". */
 static bool is_device(pt_bytes text, const char *kind, int64_t *number)
 {
-    const size_t length = strlen(kind);
-    for (size_t i = 0; i < length; i++)
-        if (i == text.size || (text.data[i] != kind[i] && text.data[i] != kind[i] - 'A' + 'a'))
-            return false;
-    const pt_bytes rest = pt_bytes_after(text, length);
+    const pt_bytes word = pt_bytes_before(text, ':');
     *number = 0;
-    return rest.size == 0 || (rest.data[0] == ':' &&
-                              pt_parse_integer(pt_bytes_after(rest, 1), number) && *number >= 0);
+    return pt_bytes_is_in_any_case(word, kind) &&
+           (word.size == text.size ||
+            (pt_parse_integer(pt_bytes_after(text, word.size + 1), number) && *number >= 0));
 }
 
 /* tfprof counts time only on a device that ends in `/device:CPU:N` or `/device:GPU:N`. The time

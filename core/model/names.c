@@ -32,7 +32,7 @@ static bool is_gradient_marker(pt_bytes part)
     if (!pt_bytes_starts(part, numbered) || pt_bytes_is(part, numbered))
         return pt_bytes_is(part, "gradients") || pt_bytes_is(part, "gradient_tape");
     for (size_t i = sizeof numbered - 1; i < part.size; i++)
-        if (part.data[i] < '0' || part.data[i] > '9')
+        if (!pt_is_digit(part.data[i]))
             return false;
     return true;
 }

@@ -23,7 +23,7 @@ static pt_bytes trim_end(pt_bytes text)
 static bool parse_line(pt_bytes line, sample *parsed)
 {
     size_t digits_at = line.size;
-    while (digits_at && line.data[digits_at - 1] >= '0' && line.data[digits_at - 1] <= '9')
+    while (digits_at && pt_is_digit(line.data[digits_at - 1]))
         digits_at--;
     if (digits_at == line.size || digits_at == 0 || !is_blank(line.data[digits_at - 1]))
         return false;

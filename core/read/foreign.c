@@ -21,7 +21,7 @@ bool pt_shard_prefix(pt_bytes path, pt_bytes *prefix)
     *prefix = (pt_bytes){path.data, path.size - size};
     for (size_t i = 0; i < size; i++) {
         const char c = path.data[prefix->size + i];
-        if (shard_ending[i] == '#' ? c < '0' || c > '9' : c != shard_ending[i])
+        if (shard_ending[i] == '#' ? !pt_is_digit(c) : c != shard_ending[i])
             return false;
     }
     return true;

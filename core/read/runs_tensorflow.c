@@ -2,7 +2,8 @@
 #include "core/read/runs_search.h"
 
 #include "core/base/wire.h"
-#include "core/read/tensorflow/sniff.h"
+#include "core/read/tensorflow/event_framing.h"
+#include "core/read/tensorflow/tensorflow.h"
 
 enum { EVENTS_PEEK_BYTES = 16 << 20 };
 enum { EVENT_START = 64 }; /* enough for the time, the step and the tag of what follows them */
@@ -69,7 +70,7 @@ static bool peek_events(pt_search *search, const pt_found *file, holding *most)
     *most = HOLDS_NOTHING;
     while (source && *most != HOLDS_RUN_DATA && pt_source_offset(source) < EVENTS_PEEK_BYTES &&
            pt_source_need(source, PT_TF_RECORD_HEADER)) {
-        const uint64_t size = pt_tf_little_endian(source->at, sizeof size);
+        const uint64_t size = pt_little_endian(source->at, sizeof size);
         source->at += PT_TF_RECORD_HEADER;
         const holding held = event_holding(source, size);
         *most = held > *most ? held : *most;

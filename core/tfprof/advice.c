@@ -28,19 +28,13 @@ void pt_tfprof_advice_free(pt_tfprof_advice *advice)
         pt_buffer_free(&advice->reports[i]);
 }
 
-static pt_bytes take_report(pt_bytes *reports)
-{
-    const pt_bytes report = pt_bytes_before(*reports, '\0');
-    *reports = pt_bytes_after(*reports, report.size + 1);
-    return report;
-}
-
 void pt_tfprof_add_advice_text(pt_buffer *into, const pt_tfprof_advice *advice)
 {
     for (size_t i = 0; i < PT_TFPROF_CHECKERS; i++) {
         pt_buffer_format(into, "\n%s:\n", checkers[i].name);
-        for (pt_bytes rest = pt_buffer_bytes(&advice->reports[i]); rest.size > 0;) {
-            pt_buffer_add(into, take_report(&rest));
+        for (pt_bytes rest = pt_buffer_bytes(&advice->reports[i]), report;
+             pt_split_next(&rest, '\0', &report);) {
+            pt_buffer_add(into, report);
             pt_buffer_char(into, '\n');
         }
     }
@@ -51,8 +45,9 @@ void pt_tfprof_encode_advice(pt_buffer *into, const pt_tfprof_advice *advice)
     for (size_t i = 0; i < PT_TFPROF_CHECKERS; i++) {
         const pt_tfprof_entry entry =
             pt_tfprof_begin_named_entry(into, ADVICE_CHECKERS, pt_bytes_of(checkers[i].name));
-        for (pt_bytes rest = pt_buffer_bytes(&advice->reports[i]); rest.size > 0;)
-            pt_encode_bytes(into, CHECKER_REPORTS, take_report(&rest));
+        for (pt_bytes rest = pt_buffer_bytes(&advice->reports[i]), report;
+             pt_split_next(&rest, '\0', &report);)
+            pt_encode_bytes(into, CHECKER_REPORTS, report);
         pt_tfprof_end_entry(into, entry);
     }
 }

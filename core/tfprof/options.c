@@ -4,8 +4,6 @@
 #include "core/tfprof/patterns.h"
 #include "core/tfprof/words.h"
 
-#include <strings.h>
-
 #define BIT(field) ((uint32_t)1 << (field))
 
 enum { DEFAULT_DEPTH = 10, NAME_COLUMN = 27, QUOTED_SIZE = 200 };
@@ -222,8 +220,7 @@ static bool parse_switch(pt_bytes value, bool *is_on, pt_error *err)
     };
     for (size_t pair = 0; pair < PT_COUNT(words); pair++) {
         for (size_t side = 0; side < 2; side++) {
-            const char *word = words[pair][side];
-            if (value.size == strlen(word) && strncasecmp(value.data, word, value.size) == 0) {
+            if (pt_bytes_is_in_any_case(value, words[pair][side])) {
                 *is_on = side == 1;
                 return true;
             }

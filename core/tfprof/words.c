@@ -1,16 +1,11 @@
 #include "core/tfprof/words.h"
 
-static bool separates(char c, const char *separators)
-{
-    return c != '\0' && strchr(separators, c) != NULL;
-}
-
 bool pt_next_word(pt_bytes *rest, const char *separators, pt_bytes *word)
 {
-    while (rest->size && separates(rest->data[0], separators))
+    while (rest->size && pt_is_one_of(rest->data[0], separators))
         *rest = pt_bytes_after(*rest, 1);
     *word = (pt_bytes){rest->data, 0};
-    while (word->size < rest->size && !separates(rest->data[word->size], separators))
+    while (word->size < rest->size && !pt_is_one_of(rest->data[word->size], separators))
         word->size++;
     *rest = pt_bytes_after(*rest, word->size);
     return word->size > 0;

@@ -34,16 +34,11 @@ bool pt_metric_term_holds(const pt_metric_term *term, int64_t value, int64_t who
     return holds[term->comparison] != term->negated;
 }
 
-static int folded(char c)
-{
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
-}
-
 bool pt_has_word(pt_bytes text, pt_bytes word)
 {
     for (size_t start = 0; start + word.size <= text.size; start++) {
         size_t same = 0;
-        while (same < word.size && folded(text.data[start + same]) == folded(word.data[same]))
+        while (same < word.size && pt_lower(text.data[start + same]) == pt_lower(word.data[same]))
             same++;
         if (same == word.size)
             return true;

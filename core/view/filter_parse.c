@@ -25,17 +25,12 @@ static const char *const example_values[] = {
     [PT_UNIT_BYTES] = "512kB, 2MiB or 5%",
 };
 
-static bool is_blank(char c)
-{
-    return c == ' ' || (c >= '\t' && c <= '\r');
-}
-
 /* Copies one term into `plain` without its quotes, and returns its size in `text`. */
 static size_t unquote(const char *text, pt_buffer *plain, bool *is_closed)
 {
     char quote = '\0';
     size_t size = 0;
-    for (; text[size] && (quote || !is_blank(text[size])); size++) {
+    for (; text[size] && (quote || !pt_is_space(text[size])); size++) {
         if (text[size] == quote)
             quote = '\0';
         else if (!quote && (text[size] == '"' || text[size] == '\''))
@@ -211,7 +206,7 @@ pt_filter *pt_filter_parse(const pt_profile *profile, const char *text, pt_span 
         filter->profile = profile;
     while (ok && text[span.start]) {
         span.size = 1;
-        ok = is_blank(text[span.start]) || parse_term(filter, text, &span, err);
+        ok = pt_is_space(text[span.start]) || parse_term(filter, text, &span, err);
         span.start += ok ? span.size : 0;
     }
     if (ok)

@@ -5,7 +5,7 @@ enum { LONGEST_EXTENSION = 5, SHORTEST_ADDRESS = 6 };
 static size_t run_of(pt_bytes text, size_t start, const char *set)
 {
     size_t end = start;
-    while (end < text.size && text.data[end] && strchr(set, text.data[end]))
+    while (end < text.size && pt_is_one_of(text.data[end], set))
         end++;
     return end - start;
 }

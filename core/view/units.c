@@ -5,7 +5,6 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <strings.h>
 
 typedef struct {
     const char *suffix;
@@ -113,7 +112,7 @@ pt_number_text pt_format_grouped(uint64_t count)
 
 static bool is_digit_at(pt_bytes text, size_t at)
 {
-    return at < text.size && text.data[at] >= '0' && text.data[at] <= '9';
+    return at < text.size && pt_is_digit(text.data[at]);
 }
 
 /* A number as digits and a power of ten, so that "1.1ms" comes out as exactly 1100000. */
@@ -158,8 +157,7 @@ static bool take_decimal(pt_bytes *text, decimal *number)
 static double size_of(const scale *scales, pt_bytes suffix)
 {
     for (; scales->suffix; scales++)
-        if (strlen(scales->suffix) == suffix.size &&
-            strncasecmp(scales->suffix, suffix.data, suffix.size) == 0)
+        if (pt_bytes_is_in_any_case(suffix, scales->suffix))
             return scales->size;
     return 0;
 }

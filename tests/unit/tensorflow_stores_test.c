@@ -1,6 +1,8 @@
 /* The two checksummed formats: event files and checkpoints. */
 #include "core/base/crc32c.h"
 #include "core/base/encode.h"
+#include "core/base/snappy.h"
+#include "core/read/tensorflow/event_framing.h"
 #include "core/read/tensorflow/sniff.h"
 #include "core/read/tensorflow/table.h"
 #include "core/read/tensorflow/tensor_value.h"
@@ -221,6 +223,8 @@ START_TEST(a_damaged_or_old_checkpoint_is_named)
     assert_contains(refusal_for(named_input("i", pt_buffer_bytes(&index))), "wrong checksum");
     write_index("old", BYTES("\x0A\x00"), (const char *[]){NULL});
     assert_contains(refusal_for((pt_input){.path = "old"}), "old single-file format");
+    write_index("again", BYTES("\x08\x01"), (const char *[]){"w", "size:4", "w", "size:4", NULL});
+    assert_contains(refusal_for((pt_input){.path = "again"}), "damaged block");
     pt_buffer_free(&index);
 }
 END_TEST
@@ -247,8 +251,13 @@ END_TEST
 
 START_TEST(other_files_are_not_taken_for_tensorflows)
 {
-    static const char *const others[] = {"version: 2\nnodes:\n  - a\n", "nodes: 4\n",
-                                         "{\"node\": {}}", "main;work 3\n", "\n\n"};
+    static const char *const others[] = {"version: 2\nnodes:\n  - a\n",
+                                         "nodes: 4\n",
+                                         "steps:\n  - run: x\nnode: {a: b}\n",
+                                         "version: 1 # node {\nname: 'node {'",
+                                         "{\"node\": {}}",
+                                         "main;work 3\n",
+                                         "\n\n"};
     for (size_t i = 0; i < PT_COUNT(others); i++)
         ck_assert_int_eq(pt_tf_kind_of((pt_head){pt_bytes_of(others[i]), true}), PT_TF_NO_KIND);
     const pt_bytes xplane =
@@ -266,6 +275,42 @@ START_TEST(other_files_are_not_taken_for_tensorflows)
 }
 END_TEST
 
+START_TEST(the_index_that_a_pointer_names_is_never_overwritten)
+{
+    write_checkpoint();
+    write_text("d/checkpoint", "model_checkpoint_path: 'm'");
+    const pt_bytes before = read_bytes("d/m.index");
+    assert_contains(run("proftree export -o d/m.index d/checkpoint").err, "profile's own files");
+    ck_assert(pt_bytes_equal(read_bytes("d/m.index"), before));
+}
+END_TEST
+
+START_TEST(text_is_known_whichever_field_comes_first)
+{
+    static const struct {
+        const char *text;
+        pt_tf_kind kind;
+    } cases[] = {
+        {"version:0 node{name:'a'}", PT_TF_GRAPH},
+        {"version: 0, node: [ # first\n <name:'a'>]", PT_TF_GRAPH},
+        {"id_to_string{key:1 value:'} nodes {\\''} log_entries{name:'a'}", PT_TF_OP_LOG},
+        {"id_to_string{key:1 value:'} log_entries {'} nodes{key:1}", PT_TF_PROFILE},
+        {"id_to_string{key:1 value:'a long table, cut", PT_TF_OP_LOG},
+        {"steps:[0,1] steps:2 nodes{key:1}", PT_TF_PROFILE},
+        {"miss_accelerator_stream:true", PT_TF_PROFILE},
+        {"session_metadata{name:'a'} step_stats{}", PT_TF_RUN_METADATA},
+        {"asset_file_def{} graph_def{}", PT_TF_META_GRAPH},
+        {"last_preserved_timestamp:1.5 model_checkpoint_path:'m'", PT_TF_CHECKPOINT_POINTER},
+    };
+    for (size_t i = 0; i < PT_COUNT(cases); i++)
+        ck_assert_msg(pt_tf_kind_of((pt_head){pt_bytes_of(cases[i].text), true}) == cases[i].kind,
+                      "%s", cases[i].text);
+    const pt_profile *profile = load_texts(
+        CORRECT, "id_to_string{key:1 value:'x'} steps:7 nodes{key:1 value{name:'a' op:'b'}}");
+    ck_assert_int_eq(profile->step_numbers.items[0], 7);
+}
+END_TEST
+
 TEST_SUITE(tensorflow_stores)
 {
     tcase_add_loop_test(tests, an_event_file_gives_its_graph_and_steps, 0, 2);
@@ -275,4 +320,6 @@ TEST_SUITE(tensorflow_stores)
     tcase_add_test(tests, a_damaged_or_old_checkpoint_is_named);
     tcase_add_test(tests, snappy_copies_may_overlap_but_not_reach_outside);
     tcase_add_test(tests, other_files_are_not_taken_for_tensorflows);
+    tcase_add_test(tests, the_index_that_a_pointer_names_is_never_overwritten);
+    tcase_add_test(tests, text_is_known_whichever_field_comes_first);
 }

@@ -13,7 +13,7 @@ static void add_for_shell(pt_buffer *into, const char *path)
 {
     bool needs_quotes = false;
     for (const char *at = path; *at; at++)
-        needs_quotes |= !is_word_byte(*at) && !strchr("-./", *at);
+        needs_quotes |= !pt_is_word_byte(*at) && !strchr("-./", *at);
     pt_buffer_text(into, needs_quotes ? "'" : "");
     pt_buffer_text(into, *path == '-' ? "./" : "");
     for (const char *at = path; *at; at++)
@@ -111,9 +111,9 @@ static void make_stem(pt_bytes name, char stem[MOST_STEM_BYTES + 1])
 {
     size_t size = 0;
     for (size_t i = 0; i < name.size && size + 1 < MOST_STEM_BYTES; i++) {
-        if (!is_word_byte(name.data[i]))
+        if (!pt_is_word_byte(name.data[i]))
             continue;
-        if (size && !is_word_byte(name.data[i - 1]))
+        if (size && !pt_is_word_byte(name.data[i - 1]))
             stem[size++] = '-';
         stem[size++] = name.data[i];
     }

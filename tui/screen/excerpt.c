@@ -58,12 +58,10 @@ static void pick_lines(struct excerpt *excerpt, int32_t line)
     pt_bytes rest = pt_buffer_bytes(&excerpt->contents);
     excerpt->first_number = line > EXCERPT_MARGIN ? line - EXCERPT_MARGIN : 1;
     int32_t number = 1;
-    for (; rest.size && number - EXCERPT_MARGIN <= line; number++) {
-        const pt_bytes text = pt_bytes_before(rest, '\n');
-        rest = pt_bytes_after(rest, text.size + (text.size < rest.size));
+    for (pt_bytes text; number - EXCERPT_MARGIN <= line && pt_split_next(&rest, '\n', &text);
+         number++)
         if (number >= excerpt->first_number)
             excerpt->lines[excerpt->count++] = text;
-    }
     if (number <= line)
         excerpt->count = 0;
     drop_shared_indentation(excerpt);

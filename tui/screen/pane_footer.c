@@ -16,11 +16,8 @@ static struct pen blank_line(int y)
 
 static void write_lines(struct flow *flow, enum role role, pt_bytes text)
 {
-    while (text.size) {
-        const pt_bytes line = pt_bytes_before(text, '\n');
+    for (pt_bytes line; pt_split_next(&text, '\n', &line);)
         flow_labelled(flow, role, "", 0, role, line);
-        text = pt_bytes_after(text, line.size + (line.size < text.size));
-    }
 }
 
 /* Writes `text` so that it ends on line `bottom`, under a rule if it covers any of the panes. */

@@ -22,7 +22,7 @@ static pt_bytes without_folders(pt_bytes name, int room)
 static pt_bytes without_namespace(pt_bytes name)
 {
     pt_bytes rest = name;
-    while (rest.size && is_word_byte(rest.data[0]))
+    while (rest.size && pt_is_word_byte(rest.data[0]))
         rest = pt_bytes_after(rest, 1);
     return pt_bytes_starts(rest, "::") ? pt_bytes_after(rest, 2) : name;
 }

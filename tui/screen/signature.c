@@ -4,11 +4,6 @@
 
 enum { SCANNED_BYTES = 4096, SHORTEST_MANGLED_WORD = 3 };
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 static pt_bytes take_while(pt_bytes *text, bool (*belongs)(char c))
 {
     pt_bytes run = {text->data, 0};
@@ -21,7 +16,7 @@ static pt_bytes take_while(pt_bytes *text, bool (*belongs)(char c))
 static bool is_listed(pt_bytes word, const char *list, bool as_start)
 {
     for (pt_bytes rest = pt_bytes_of(list); rest.size;) {
-        const pt_bytes entry = take_while(&rest, is_word_byte);
+        const pt_bytes entry = take_while(&rest, pt_is_word_byte);
         const size_t size = as_start && entry.size < word.size ? entry.size : word.size;
         if (entry.size && pt_bytes_equal((pt_bytes){word.data, size}, entry))
             return true;
@@ -41,7 +36,8 @@ static bool is_dull(pt_bytes word)
     static const char starts[] =
         "__ _GLOBAL_ gpu_kernel func_wrapper LoadWith StoreWith OffsetCalculator TrivialOffset "
         "TensorIterator TensorList TensorEvaluator TensorAssignOp TensorCwise";
-    return is_digit(word.data[0]) || is_listed(word, words, false) || is_listed(word, starts, true);
+    return pt_is_digit(word.data[0]) || is_listed(word, words, false) ||
+           is_listed(word, starts, true);
 }
 
 static void append(struct digest *digest, pt_bytes bytes)
@@ -67,7 +63,7 @@ static void add_written_words(struct digest *digest, pt_bytes text)
 {
     int angles = 0, parentheses = 0;
     while (text.size) {
-        const pt_bytes word = take_while(&text, is_word_byte);
+        const pt_bytes word = take_while(&text, pt_is_word_byte);
         if (!word.size) {
             const char c = text.data[0];
             parentheses += (c == '(') - (c == ')' && parentheses > 0);
@@ -85,8 +81,8 @@ static void add_mangled_words(struct digest *digest, pt_bytes text)
 {
     while (text.size) {
         const char before = text.data[0];
-        text = pt_bytes_after(text, !is_digit(before));
-        const pt_bytes digits = take_while(&text, is_digit);
+        text = pt_bytes_after(text, !pt_is_digit(before));
+        const pt_bytes digits = take_while(&text, pt_is_digit);
         const bool is_literal = digits.size && digits.data[-2] == 'L'; /* as in Li128E */
         int64_t size;
         if (is_literal || before == 'S' || before == 'T' || !pt_parse_integer(digits, &size) ||
@@ -94,7 +90,7 @@ static void add_mangled_words(struct digest *digest, pt_bytes text)
             continue;
         const pt_bytes word = {text.data, (size_t)size};
         text = pt_bytes_after(text, word.size);
-        if (!text.size || !is_digit(text.data[0]))
+        if (!text.size || !pt_is_digit(text.data[0]))
             add_word(digest, word);
     }
 }
@@ -102,7 +98,7 @@ static void add_mangled_words(struct digest *digest, pt_bytes text)
 static bool is_written_signature(pt_bytes name)
 {
     pt_bytes rest = name;
-    take_while(&rest, is_word_byte);
+    take_while(&rest, pt_is_word_byte);
     const bool has_arguments = pt_bytes_find(rest, "<") || pt_bytes_find(rest, "*");
     return pt_bytes_starts(name, "void ") ||
            (has_arguments && (pt_bytes_starts(rest, "::") || pt_bytes_ends(rest, ")")) &&

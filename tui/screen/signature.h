@@ -16,9 +16,4 @@ struct digest {
  * such a signature. */
 bool digest_signature(pt_bytes name, struct digest *digest);
 
-static inline bool is_word_byte(char c)
-{
-    return c == '_' || (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
-}
-
 #endif

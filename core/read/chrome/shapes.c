@@ -16,7 +16,7 @@ void pt_shapes_describe(pt_bytes json, pt_buffer *into)
             in_shape = false;
         else if (c == ',' && in_shape)
             pt_buffer_char(into, 'x');
-        if (in_string || (!pt_json_is_digit(c) && c != '-'))
+        if (in_string || (!pt_is_digit(c) && c != '-'))
             continue;
         if (!in_shape && into->size > start)
             pt_buffer_text(into, ", ");

@@ -41,9 +41,7 @@ static pt_tf_recorder recorder_of(pt_bytes lower, pt_bytes lane)
 pt_tf_device pt_tf_describe_device(pt_tf_run *run, pt_bytes name)
 {
     for (size_t i = 0; i < name.size; i++)
-        pt_buffer_char(
-            &run->text,
-            (char)(name.data[i] >= 'A' && name.data[i] <= 'Z' ? name.data[i] | ' ' : name.data[i]));
+        pt_buffer_char(&run->text, pt_lower(name.data[i]));
     pt_tf_device device = {.lower = pt_tf_take_text(run)};
     const pt_bytes lower = pt_tf_text(run, device.lower), lane = pt_bytes_after_last(lower, '/');
     device.recorder = recorder_of(lower, lane);

@@ -1,9 +1,9 @@
 /* TensorBoard's event files: checksummed records, a few of which hold graphs or run data. */
 #include "core/base/crc32c.h"
 #include "core/base/limits.h"
+#include "core/read/tensorflow/event_framing.h"
 #include "core/read/tensorflow/files.h"
 #include "core/read/tensorflow/graph.h"
-#include "core/read/tensorflow/sniff.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -92,13 +92,13 @@ static bool walk_records(pt_tf_run *run, pt_source *source, bool (*visit)(const 
     record self = {.run = run, .err = err};
     while (pt_source_need(source, PT_TF_RECORD_HEADER)) {
         self.offset = pt_source_offset(source);
-        const uint64_t size = pt_tf_little_endian(source->at, 8);
+        const uint64_t size = pt_little_endian(source->at, 8);
         if (!pt_tf_has_record_header(pt_source_window(source)) || size > PT_MAX_RECORD_BYTES)
             return fail_at(&self, "damaged length of the event");
         if (!pt_source_need(source, PT_TF_RECORD_HEADER + size + PT_TF_RECORD_TRAILER))
             break;
         self.event = (pt_bytes){source->at + PT_TF_RECORD_HEADER, size};
-        self.crc = (uint32_t)pt_tf_little_endian(self.event.data + size, PT_TF_RECORD_TRAILER);
+        self.crc = (uint32_t)pt_little_endian(self.event.data + size, PT_TF_RECORD_TRAILER);
         if (!visit(&self) || !pt_tf_check_run(run, err))
             return false;
         if (run->is_damaged)

@@ -41,7 +41,7 @@ uint32_t pt_tf_count_missing_forward_names(pt_tf_run *run)
 static pt_bytes without_number(pt_bytes name)
 {
     size_t size = name.size;
-    while (size > 0 && name.data[size - 1] >= '0' && name.data[size - 1] <= '9')
+    while (size > 0 && pt_is_digit(name.data[size - 1]))
         size--;
     return size < name.size && size > 0 && name.data[size - 1] == '_'
                ? (pt_bytes){name.data, size - 1}

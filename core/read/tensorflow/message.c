@@ -2,39 +2,9 @@
 
 #include "core/base/encode.h"
 #include "core/base/limits.h"
+#include "core/read/tensorflow/sniff.h"
 
 #include <inttypes.h>
-
-enum { TEXT_SAMPLE_BYTES = 4096 };
-
-static bool is_space(char c)
-{
-    return c == ' ' || (c >= '\t' && c <= '\r');
-}
-
-static pt_bytes after_blanks(pt_bytes text)
-{
-    while (text.size && (is_space(text.data[0]) || text.data[0] == '#'))
-        text = pt_bytes_after(text, text.data[0] == '#' ? pt_bytes_before(text, '\n').size : 1);
-    return text;
-}
-
-/* A binary message usually starts with a newline, so the first byte proves nothing. */
-pt_bytes pt_tf_first_text_field(pt_bytes head)
-{
-    const pt_bytes none = {"", 0};
-    for (size_t i = 0; i < head.size && i < TEXT_SAMPLE_BYTES; i++)
-        if ((unsigned char)head.data[i] < ' ' && !is_space(head.data[i]))
-            return none;
-    const pt_bytes text = after_blanks(head);
-    size_t size = 0;
-    while (size < text.size &&
-           (text.data[size] == '_' || (text.data[size] >= 'a' && text.data[size] <= 'z')))
-        size++;
-    const pt_bytes rest = after_blanks(pt_bytes_after(text, size));
-    return rest.size && rest.data[0] && strchr(":{<[", rest.data[0]) ? (pt_bytes){text.data, size}
-                                                                     : none;
-}
 
 pt_tf_message pt_tf_message_open(pt_tf_parser *parser, pt_source *source,
                                  const ProtobufCMessageDescriptor *type, bool keep_weights,
@@ -163,41 +133,4 @@ bool pt_tf_message_damage(pt_tf_message *message, const char *what)
     return pt_fail(parser->err, PT_BAD_INPUT,
                    "damaged %s before line %" PRIu64 "; write the file again", what,
                    parser->text.lexer.line);
-}
-
-typedef struct {
-    pt_arena *arena;
-    bool ran_out;
-} pool;
-
-static void *allocate(void *context, size_t size)
-{
-    pool *from = context;
-    void *memory = pt_arena_alloc(from->arena, size);
-    from->ran_out |= !memory;
-    return memory;
-}
-
-static void leave_to_arena(void *context, void *memory)
-{
-    (void)context;
-    (void)memory;
-}
-
-void *pt_tf_unpack(const ProtobufCMessageDescriptor *type, pt_bytes bytes, pt_arena *arena,
-                   pt_status *status)
-{
-    pool from = {.arena = arena};
-    ProtobufCAllocator allocator = {allocate, leave_to_arena, &from};
-    void *message =
-        protobuf_c_message_unpack(type, &allocator, bytes.size, (const uint8_t *)bytes.data);
-    *status = from.ran_out ? PT_NO_MEMORY : message ? PT_OK : PT_BAD_INPUT;
-    return *status == PT_OK ? message : NULL;
-}
-
-bool pt_tf_read_whole(pt_source *source, pt_buffer *into, pt_error *err)
-{
-    for (; !into->failed && pt_source_need(source, 1); source->at = source->end)
-        pt_buffer_add(into, pt_source_window(source));
-    return pt_buffer_check(into, err) && pt_source_check(source, false, err);
 }

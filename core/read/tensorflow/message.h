@@ -29,9 +29,6 @@ typedef struct {
     pt_field field; /* the current one; only its tag is known until it is loaded */
 } pt_tf_message;
 
-/* The first field's name if `head` begins a message in the text format, else empty. */
-pt_bytes pt_tf_first_text_field(pt_bytes head);
-
 /* Unless `keep_weights`, the contents of large constants are skipped without being held. */
 pt_tf_message pt_tf_message_open(pt_tf_parser *parser, pt_source *source,
                                  const ProtobufCMessageDescriptor *type, bool keep_weights,
@@ -51,13 +48,5 @@ bool pt_tf_message_copy(pt_tf_message *message, pt_buffer *into);
 
 /* Fails with "damaged WHAT" and the place of the current field. */
 bool pt_tf_message_damage(pt_tf_message *message, const char *what);
-
-/* Appends the rest of `source`. */
-bool pt_tf_read_whole(pt_source *source, pt_buffer *into, pt_error *err);
-
-/* A whole message in `arena`, or NULL with the reason in `*status`. Never for a type that can hold
- * an AttrValue: see the .proto file. */
-void *pt_tf_unpack(const ProtobufCMessageDescriptor *type, pt_bytes bytes, pt_arena *arena,
-                   pt_status *status);
 
 #endif

@@ -1,7 +1,5 @@
 #include "core/read/tensorflow/node_def.h"
 
-#include "core/read/tensorflow/sniff.h"
-
 enum { VALUE_LIST = 1, VALUE_TEXT, VALUE_NUMBER, VALUE_TRUTH = 5, VALUE_SHAPE = 7, VALUE_TENSOR };
 enum { VALUE_FUNCTION = 10, LIST_FUNCTION = 9, FUNCTION_NAME = 1 };
 enum { TENSOR_TYPE = 1, TENSOR_SHAPE, TENSOR_CONTENT = 4, TENSOR_INT32 = 7, TENSOR_INT64 = 10 };
@@ -97,7 +95,7 @@ static pt_tf_list read_integers(pt_tf_run *run, pt_bytes tensor, size_t width, s
         const bool is_content =
             field.tag == BYTES_FIELD(TENSOR_CONTENT) && field.bytes.size == count * width;
         for (size_t i = 0; is_content && i < count; i++) {
-            const uint64_t bits = pt_tf_little_endian(field.bytes.data + i * width, width);
+            const uint64_t bits = pt_little_endian(field.bytes.data + i * width, width);
             pt_tf_add_item(run, width == sizeof(int32_t) ? (int32_t)bits : pt_known((int64_t)bits));
         }
     }

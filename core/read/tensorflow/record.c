@@ -212,8 +212,8 @@ static bool are_same_edges(const pt_tf_run *run, pt_tf_range a, pt_tf_range b)
 static pt_tf_range read_label_inputs(pt_tf_run *run, pt_bytes inputs, pt_tf_range written)
 {
     pt_tf_range edges = {(uint32_t)run->edges.count, 0};
-    while (inputs.size > 0) {
-        const pt_bytes input = pt_bytes_before(inputs, ','), name = pt_bytes_trim(input);
+    for (pt_bytes input; pt_split_next(&inputs, ',', &input);) {
+        const pt_bytes name = pt_bytes_trim(input);
         const pt_str usual = edges.count < written.count
                                  ? run->edges.items[written.start + edges.count].producer
                                  : 0;
@@ -221,7 +221,6 @@ static pt_tf_range read_label_inputs(pt_tf_run *run, pt_bytes inputs, pt_tf_rang
                                     ? (pt_tf_edge){usual, 0}
                                     : pt_tf_read_edge(run, name);
         edges.count += PT_TF_PUSH(run, run->edges, edge);
-        inputs = pt_bytes_after(inputs, input.size + (input.size < inputs.size));
     }
     if (!are_same_edges(run, edges, written))
         return edges;

@@ -1,6 +1,7 @@
 #include "core/read/tensorflow/run.h"
 
 #include "core/base/limits.h"
+#include "core/read/tensorflow/unpack.h"
 
 enum { SHAPE_DIM = 2, SHAPE_UNKNOWN_RANK = 3, DIM_SIZE = 1 };
 enum { HIGHEST_RANK = 254 };

@@ -1,29 +1,15 @@
 /* Most of TensorFlow's files have no magic number, and any of them parses as any other. They are
- * told apart by their first field's name in text, and by the outline of their first records. */
+ * told apart by the outline of their first records. */
 #include "core/read/tensorflow/sniff.h"
-#include "core/base/crc32c.h"
+#include "core/read/tensorflow/event_framing.h"
 #include "core/read/tensorflow/message.h"
 #include "core/read/tensorflow/table.h"
-
-/* A field whose payload may run past the head. Its `value` is the whole length. */
-static bool next_partial(pt_wire *wire, pt_field *field)
-{
-    if (!pt_wire_header(wire, field))
-        return false;
-    if ((field->tag & 7) == PT_WIRE_BYTES) {
-        const uint64_t left = (uint64_t)(wire->end - wire->at);
-        field->bytes =
-            (pt_bytes){(const char *)wire->at, field->value < left ? field->value : left};
-        wire->at += field->bytes.size;
-    }
-    return true;
-}
 
 /* The first field with this number, or one with tag 0. */
 static pt_field first(pt_bytes message, uint32_t number)
 {
     pt_wire wire = pt_wire_over(message);
-    for (pt_field field; next_partial(&wire, &field);)
+    for (pt_field field; pt_wire_next_partial(&wire, &field);)
         if (field.tag >> 3 == number)
             return field;
     return (pt_field){.bytes = {"", 0}};
@@ -36,25 +22,17 @@ static bool is_message(pt_bytes message, uint32_t highest)
     enum { LONGEST_HEADER = 12 };
     pt_wire wire = pt_wire_over(message);
     size_t left = message.size;
-    for (pt_field field; next_partial(&wire, &field); left = (size_t)(wire.end - wire.at))
+    for (pt_field field; pt_wire_next_partial(&wire, &field); left = (size_t)(wire.end - wire.at))
         if (field.tag >> 3 > highest)
             return false;
     return left < LONGEST_HEADER;
 }
 
-static bool is_text(pt_bytes payload)
-{
-    for (size_t i = 0; i < payload.size; i++)
-        if ((unsigned char)payload.data[i] < ' ')
-            return false;
-    return payload.size > 0;
-}
-
 static bool is_node(pt_bytes payload)
 {
     const pt_bytes op = first(payload, 2).bytes;
-    return is_text(first(payload, 1).bytes) && is_text(op) &&
-           (op.data[0] == '_' || ((op.data[0] | ' ') >= 'a' && (op.data[0] | ' ') <= 'z'));
+    return pt_bytes_are_text(first(payload, 1).bytes) && pt_bytes_are_text(op) &&
+           (op.data[0] == '_' || pt_is_letter(op.data[0]));
 }
 
 static bool is_graph(pt_bytes payload)
@@ -68,21 +46,22 @@ static bool is_meta_graph(pt_bytes payload)
     const pt_bytes op = first(first(first(payload, 1).bytes, 2).bytes, 1).bytes;
     const pt_bytes argument = first(op, first(op, 2).tag ? 2 : 3).bytes;
     return is_graph(first(payload, 2).bytes) ||
-           (is_text(first(op, 1).bytes) && is_text(first(argument, 1).bytes));
+           (pt_bytes_are_text(first(op, 1).bytes) && pt_bytes_are_text(first(argument, 1).bytes));
 }
 
 static bool is_device_stats(pt_bytes payload)
 {
     const pt_field device = first(payload, 1), record = first(payload, 2);
     if (record.tag == BYTES_FIELD(2))
-        return is_text(first(record.bytes, 1).bytes) && (!device.tag || is_text(device.bytes));
-    return !record.tag && is_text(device.bytes) && device.bytes.data[0] == '/';
+        return pt_bytes_are_text(first(record.bytes, 1).bytes) &&
+               (!device.tag || pt_bytes_are_text(device.bytes));
+    return !record.tag && pt_bytes_are_text(device.bytes) && device.bytes.data[0] == '/';
 }
 
 static bool is_step_stats(pt_bytes payload)
 {
     pt_wire wire = pt_wire_over(payload);
-    for (pt_field field; next_partial(&wire, &field) && field.tag == BYTES_FIELD(1);)
+    for (pt_field field; pt_wire_next_partial(&wire, &field) && field.tag == BYTES_FIELD(1);)
         if (is_device_stats(field.bytes))
             return true;
     return false;
@@ -91,13 +70,13 @@ static bool is_step_stats(pt_bytes payload)
 static bool is_profile_entry(pt_bytes payload)
 {
     const pt_field id = first(payload, 1), node = first(payload, 2);
-    return (!id.tag || id.tag == NUMBER_FIELD(1)) && !is_text(node.bytes) &&
-           is_text(first(node.bytes, 1).bytes) && is_message(payload, 2);
+    return (!id.tag || id.tag == NUMBER_FIELD(1)) && !pt_bytes_are_text(node.bytes) &&
+           pt_bytes_are_text(first(node.bytes, 1).bytes) && is_message(payload, 2);
 }
 
 static bool is_log_entry(pt_bytes payload)
 {
-    return is_text(first(payload, 1).bytes) && first(payload, 2).tag != BYTES_FIELD(2) &&
+    return pt_bytes_are_text(first(payload, 1).bytes) && first(payload, 2).tag != BYTES_FIELD(2) &&
            is_message(payload, 4);
 }
 
@@ -134,68 +113,6 @@ static pt_tf_kind binary_kind(pt_bytes head)
     return PT_TF_NO_KIND;
 }
 
-static pt_tf_kind text_kind(pt_bytes name)
-{
-    static const struct {
-        const char *name;
-        pt_tf_kind kind;
-    } openings[] = {
-        {"node", PT_TF_GRAPH},
-        {"library", PT_TF_GRAPH},
-        {"versions", PT_TF_GRAPH},
-        {"version", PT_TF_GRAPH},
-        {"debug_info", PT_TF_GRAPH},
-        {"step_stats", PT_TF_RUN_METADATA},
-        {"cost_graph", PT_TF_RUN_METADATA},
-        {"partition_graphs", PT_TF_RUN_METADATA},
-        {"function_graphs", PT_TF_RUN_METADATA},
-        {"dev_stats", PT_TF_STEP_STATS},
-        {"log_entries", PT_TF_OP_LOG},
-        {"id_to_string", PT_TF_OP_LOG},
-        {"nodes", PT_TF_PROFILE},
-        {"has_trace", PT_TF_PROFILE},
-        {"meta_info_def", PT_TF_META_GRAPH},
-        {"graph_def", PT_TF_META_GRAPH},
-        {"collection_def", PT_TF_META_GRAPH},
-        {"saver_def", PT_TF_META_GRAPH},
-        {"signature_def", PT_TF_META_GRAPH},
-        {"saved_model_schema_version", PT_TF_SAVED_MODEL},
-        {"meta_graphs", PT_TF_SAVED_MODEL},
-        {"model_checkpoint_path", PT_TF_CHECKPOINT_POINTER},
-        {"all_model_checkpoint_paths", PT_TF_CHECKPOINT_POINTER},
-    };
-    for (size_t i = 0; i < PT_COUNT(openings); i++)
-        if (pt_bytes_is(name, openings[i].name))
-            return openings[i].kind;
-    return PT_TF_NO_KIND;
-}
-
-/* Much YAML begins with `version:` or `nodes:`, but has no brackets that close around fields. */
-static bool opens_a_message(pt_bytes head, pt_bytes name)
-{
-    const pt_bytes rest = pt_bytes_between(name.data + name.size, head.data + head.size);
-    if (pt_bytes_is(name, "version"))
-        return pt_bytes_find(rest, "node {") != NULL;
-    size_t at = 0;
-    while (at < rest.size && rest.data[at] && strchr(":[ \t\r\n", rest.data[at]))
-        at++;
-    return at < rest.size && rest.data[at] && strchr("{<#", rest.data[at]);
-}
-
-uint64_t pt_tf_little_endian(const char *at, size_t size)
-{
-    pt_wire wire = pt_wire_over((pt_bytes){at, size});
-    uint64_t value;
-    pt_wire_fixed(&wire, size, &value);
-    return value;
-}
-
-bool pt_tf_has_record_header(pt_bytes bytes)
-{
-    return bytes.size >= PT_TF_RECORD_HEADER &&
-           pt_crc32c_masked((pt_bytes){bytes.data, 8}) == pt_tf_little_endian(bytes.data + 8, 4);
-}
-
 /* A data set has the same framing, but does not begin with a version. */
 static bool is_event_file(pt_bytes head)
 {
@@ -225,13 +142,8 @@ pt_tf_kind pt_tf_kind_of(pt_head head)
         return PT_TF_CHECKPOINT_INDEX;
     if (is_event_file(head.bytes))
         return PT_TF_EVENTS;
-    const pt_bytes name = pt_tf_first_text_field(head.bytes);
-    if (name.size == 0)
-        return binary_kind(head.bytes);
-    const pt_tf_kind kind = text_kind(name);
-    const bool is_scalar = kind == PT_TF_CHECKPOINT_POINTER || kind == PT_TF_SAVED_MODEL ||
-                           pt_bytes_is(name, "has_trace");
-    return is_scalar || opens_a_message(head.bytes, name) ? kind : PT_TF_NO_KIND;
+    return pt_tf_first_text_field(head.bytes).size ? pt_tf_text_kind(head.bytes)
+                                                   : binary_kind(head.bytes);
 }
 
 /* Most event files hold only scalars, and must not hide a profile that lies near them. */
@@ -240,7 +152,7 @@ static pt_match sniff_events(pt_head head)
     if (!is_event_file(head.bytes))
         return PT_MATCH_NO;
     for (pt_bytes rest = head.bytes; pt_tf_has_record_header(rest);) {
-        const uint64_t size = pt_tf_little_endian(rest.data, 8);
+        const uint64_t size = pt_little_endian(rest.data, 8);
         rest = pt_bytes_after(rest, PT_TF_RECORD_HEADER);
         const pt_bytes event = {rest.data, size < rest.size ? size : rest.size};
         if (first(event, PT_TF_EVENT_GRAPH).tag || first(event, PT_TF_EVENT_META_GRAPH).tag ||

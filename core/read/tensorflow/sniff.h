@@ -20,20 +20,10 @@ typedef enum {
 
 pt_tf_kind pt_tf_kind_of(pt_head head);
 
-enum { PT_TF_RECORD_HEADER = 12, PT_TF_RECORD_TRAILER = 4 };
-enum {
-    PT_TF_EVENT_STEP = 2,
-    PT_TF_EVENT_VERSION = 3,
-    PT_TF_EVENT_GRAPH = 4,
-    PT_TF_EVENT_SUMMARY = 5,
-    PT_TF_EVENT_RUN_METADATA = 8,
-    PT_TF_EVENT_META_GRAPH = 9,
-};
+/* The first field's name if `head` begins a message in the text format, else empty. */
+pt_bytes pt_tf_first_text_field(pt_bytes head);
 
-/* Whether `bytes` begin as a record of an event file does: a length and its checksum. */
-bool pt_tf_has_record_header(pt_bytes bytes);
-
-/* An unsigned number of 1 to 8 bytes. */
-uint64_t pt_tf_little_endian(const char *at, size_t size);
+/* For a head that has such a field. */
+pt_tf_kind pt_tf_text_kind(pt_bytes head);
 
 #endif

@@ -1,60 +1,14 @@
 #include "core/read/tensorflow/table.h"
 
 #include "core/base/crc32c.h"
+#include "core/base/snappy.h"
 #include "core/base/wire.h"
-#include "core/read/tensorflow/sniff.h"
 
 enum { FOOTER_BYTES = 48, BLOCK_TRAILER_BYTES = 5, UNCOMPRESSED = 0, SNAPPY = 1 };
-enum { LITERAL, SHORT_COPY, COPY, FAR_COPY, LONGEST_SHORT_LITERAL = 60 };
 
 bool pt_tf_has_table_footer(pt_bytes file)
 {
     return file.size >= FOOTER_BYTES && pt_bytes_ends(file, "\x57\xFB\x80\x8B\x24\x75\x47\xDB");
-}
-
-static bool take_bytes(pt_wire *wire, uint64_t size, pt_bytes *bytes)
-{
-    if (size > (uint64_t)(wire->end - wire->at))
-        return false;
-    *bytes = (pt_bytes){(const char *)wire->at, (size_t)size};
-    wire->at += size;
-    return true;
-}
-
-static bool inflate_element(pt_wire *wire, pt_buffer *into, size_t start)
-{
-    const unsigned tag = *wire->at++, kind = tag & 3;
-    uint64_t length = tag >> 2, distance;
-    if (kind == LITERAL) {
-        pt_bytes literal;
-        if ((length >= LONGEST_SHORT_LITERAL &&
-             !pt_wire_fixed(wire, length - LONGEST_SHORT_LITERAL + 1, &length)) ||
-            !take_bytes(wire, length + 1, &literal))
-            return false;
-        pt_buffer_add(into, literal);
-        return true;
-    }
-    if (!pt_wire_fixed(wire, kind == FAR_COPY ? 4 : kind, &distance))
-        return false;
-    if (kind == SHORT_COPY)
-        distance |= tag >> 5 << 8;
-    length = kind == SHORT_COPY ? (length & 7) + 4 : length + 1;
-    if (distance == 0 || distance > into->size - start)
-        return false;
-    for (; length > 0; length--) /* a copy may overlap itself */
-        pt_buffer_char(into, into->data[into->size - distance]);
-    return true;
-}
-
-bool pt_snappy_inflate(pt_bytes packed, pt_buffer *into)
-{
-    pt_wire wire = pt_wire_over(packed);
-    const size_t start = into->size;
-    uint64_t size;
-    bool ok = pt_wire_varint(&wire, &size);
-    while (ok && wire.at < wire.end)
-        ok = inflate_element(&wire, into, start);
-    return ok && into->size - start == size;
 }
 
 typedef struct {
@@ -76,8 +30,7 @@ static bool fail_at(const table *self, const char *cause, uint64_t offset)
 static bool walk_entries(const table *self, pt_bytes block, uint64_t offset,
                          pt_tf_table_visit *visit, void *context)
 {
-    const uint64_t restarts =
-        block.size < 4 ? 0 : pt_tf_little_endian(block.data + block.size - 4, 4);
+    const uint64_t restarts = block.size < 4 ? 0 : pt_little_endian(block.data + block.size - 4, 4);
     if (4 * (restarts + 1) > block.size)
         return fail_at(self, "damaged block", offset);
     pt_wire wire = pt_wire_over((pt_bytes){block.data, block.size - 4 * (restarts + 1)});
@@ -88,7 +41,10 @@ static bool walk_entries(const table *self, pt_bytes block, uint64_t offset,
         pt_bytes suffix, value;
         if (!pt_wire_varint(&wire, &shared) || !pt_wire_varint(&wire, &added) ||
             !pt_wire_varint(&wire, &value_size) || shared > key.size ||
-            !take_bytes(&wire, added, &suffix) || !take_bytes(&wire, value_size, &value)) {
+            !pt_wire_bytes(&wire, added, &suffix) || !pt_wire_bytes(&wire, value_size, &value) ||
+            /* Keys ascend, so a few bytes cannot name one long key again and again. */
+            (key.size > 0 &&
+             pt_bytes_compare(suffix, pt_bytes_after(pt_buffer_bytes(&key), shared)) <= 0)) {
             ok = fail_at(self, "damaged block", offset);
             break;
         }
@@ -112,7 +68,7 @@ static bool walk_block(table *self, pt_wire *handle, pt_tf_table_visit *visit, v
     const pt_bytes block = {self->file.data + offset, (size_t)size};
     const char compression = block.data[size];
     if (pt_crc32c_masked((pt_bytes){block.data, block.size + 1}) !=
-        pt_tf_little_endian(block.data + size + 1, 4))
+        pt_little_endian(block.data + size + 1, 4))
         return fail_at(self, "wrong checksum for the block", offset);
     if (visit == self->visit)
         self->free_from = offset + size;

@@ -12,7 +12,4 @@ typedef bool pt_tf_table_visit(void *context, pt_bytes key, pt_bytes value);
 /* Visits every entry in order, checking each block's checksum first. */
 bool pt_tf_table_walk(pt_bytes file, pt_tf_table_visit *visit, void *context, pt_error *err);
 
-/* Appends what raw Snappy data stands for. False if it is malformed. */
-bool pt_snappy_inflate(pt_bytes packed, pt_buffer *into);
-
 #endif

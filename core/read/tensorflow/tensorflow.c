@@ -173,7 +173,7 @@ static bool read_source(pt_tf_run *run, const job *file, pt_source *source, phas
 
 static bool hold_contents(job *file, pt_error *err)
 {
-    const bool ok = pt_tf_read_whole(file->source, &file->contents, err);
+    const bool ok = pt_source_read_all(file->source, &file->contents, err);
     file->input.bytes = pt_buffer_bytes(&file->contents);
     file->source = NULL;
     return ok;

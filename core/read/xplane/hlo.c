@@ -60,7 +60,7 @@ static bool parse_program_id(pt_bytes name, uint64_t *id)
         return false;
     *id = 0;
     for (size_t i = is_negative; i < tail.size - 1; i++) {
-        if (tail.data[i] < '0' || tail.data[i] > '9')
+        if (!pt_is_digit(tail.data[i]))
             return false;
         *id = *id * 10 + (uint64_t)(tail.data[i] - '0');
     }

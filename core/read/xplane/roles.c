@@ -9,7 +9,7 @@
 static bool is_made_of(pt_bytes text, const char *allowed)
 {
     for (size_t i = 0; i < text.size; i++)
-        if (!text.data[i] || !strchr(allowed, text.data[i]))
+        if (!pt_is_one_of(text.data[i], allowed))
             return false;
     return text.size > 0;
 }

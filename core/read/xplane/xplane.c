@@ -11,14 +11,6 @@ enum {
     MOST_NOTES = 20,
 };
 
-static bool is_text(pt_bytes bytes)
-{
-    for (size_t i = 0; i < bytes.size; i++)
-        if ((unsigned char)bytes.data[i] < ' ')
-            return false;
-    return bytes.size > 0;
-}
-
 /* `start` may be only the start of the plane. */
 static pt_match sniff_plane(pt_bytes start)
 {
@@ -26,7 +18,7 @@ static pt_match sniff_plane(pt_bytes start)
     for (pt_field field; pt_wire_next(&wire, &field);) {
         if (field.tag >> 3 == PT_XPLANE_ID >> 3 && field.tag != PT_XPLANE_ID)
             break;
-        if (field.tag == PT_XPLANE_NAME && is_text(field.bytes))
+        if (field.tag == PT_XPLANE_NAME && pt_bytes_are_text(field.bytes))
             return pt_bytes_starts(field.bytes, "/") || pt_bytes_is(field.bytes, "Task Environment")
                        ? PT_MATCH_SURE
                        : PT_MATCH_NO;
@@ -38,16 +30,14 @@ static pt_match sniff_xplane(pt_head head)
 {
     pt_wire wire = pt_wire_over(head.bytes);
     bool has_host = false, is_all_text = true;
-    for (pt_field field; pt_wire_header(&wire, &field);) {
+    for (pt_field field; pt_wire_next_partial(&wire, &field);) {
         if (field.tag > SPACE_HOST || (field.tag & 7) != PT_WIRE_BYTES)
             return PT_MATCH_NO;
-        const size_t left = (size_t)(wire.end - wire.at);
-        const pt_bytes start = {(const char *)wire.at, field.value < left ? field.value : left};
-        if (field.tag == SPACE_PLANE && sniff_plane(start) == PT_MATCH_SURE)
+        if (field.tag == SPACE_PLANE && sniff_plane(field.bytes) == PT_MATCH_SURE)
             return PT_MATCH_SURE;
         has_host |= field.tag == SPACE_HOST;
-        is_all_text &= field.tag != SPACE_PLANE && field.value <= left && is_text(start);
-        wire.at += start.size;
+        is_all_text &= field.tag != SPACE_PLANE && field.value == field.bytes.size &&
+                       pt_bytes_are_text(field.bytes);
     }
     /* A profiler that could not start writes its complaint and its host, and no plane. */
     return has_host && is_all_text && !wire.damaged ? PT_MATCH_MAYBE : PT_MATCH_NO;
