@@ -1,10 +1,9 @@
 #include "tui/memory_limit.h"
 
+#include "core/base/machine.h"
 #include "core/view/units.h"
 
-#include <stdio.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -19,8 +18,6 @@
 #define IS_SANITIZED 0
 #endif
 
-enum { LONGEST_PATH = 4096 };
-
 bool parse_memory_limit(const char *text, uint64_t *bytes, pt_error *err)
 {
     double value;
@@ -30,62 +27,6 @@ bool parse_memory_limit(const char *text, uint64_t *bytes, pt_error *err)
                        text);
     *bytes = (uint64_t)value;
     return true;
-}
-
-/* INT64_MAX if the file is missing or says "max". */
-static int64_t number_in_file(const char *path)
-{
-    char line[32];
-    int64_t value;
-    FILE *file = fopen(path, "r");
-    if (!file)
-        return INT64_MAX;
-    const bool is_number = fgets(line, sizeof line, file) &&
-                           pt_parse_integer(pt_bytes_trim(pt_bytes_of(line)), &value) && value > 0;
-    fclose(file);
-    return is_number ? value : INT64_MAX;
-}
-
-/* A limit on any enclosing group binds too. */
-static int64_t least_limit_above(const char *mount, pt_bytes group, const char *file)
-{
-    int64_t least = INT64_MAX;
-    for (;;) {
-        char path[2 * LONGEST_PATH];
-        snprintf(path, sizeof path, "%s%.*s/%s", mount, (int)group.size, group.data, file);
-        least = pt_min(least, number_in_file(path));
-        const size_t last_size = pt_bytes_after_last(group, '/').size;
-        if (last_size == group.size)
-            return least;
-        group.size -= last_size + 1;
-    }
-}
-
-static int64_t cgroup_limit(void)
-{
-    int64_t least = INT64_MAX;
-    char line[LONGEST_PATH];
-    FILE *groups = fopen("/proc/self/cgroup", "r");
-    if (!groups)
-        return least;
-    while (fgets(line, sizeof line, groups)) {
-        const char *slash = strchr(line, '/');
-        const pt_bytes group = pt_bytes_trim(pt_bytes_of(slash ? slash : ""));
-        if (pt_bytes_starts(pt_bytes_of(line), "0::"))
-            least = pt_min(least, least_limit_above("/sys/fs/cgroup", group, "memory.max"));
-        else if (strstr(line, ":memory:"))
-            least = pt_min(
-                least, least_limit_above("/sys/fs/cgroup/memory", group, "memory.limit_in_bytes"));
-    }
-    fclose(groups);
-    return least;
-}
-
-static uint64_t half_of_what_is_allowed(void)
-{
-    const long pages = sysconf(_SC_PHYS_PAGES);
-    const int64_t machine = pages > 0 ? pt_multiply(pages, sysconf(_SC_PAGESIZE)) : INT64_MAX;
-    return (uint64_t)pt_min(machine, cgroup_limit()) / 2;
 }
 
 /* Freed blocks of at least `bytes` go back to the system, and smaller ones are used again. */
@@ -111,7 +52,7 @@ void limit_memory(uint64_t bytes)
     give_back_from(512 << 10);
     if (IS_SANITIZED || getrlimit(RLIMIT_DATA, &limit) != 0)
         return;
-    bytes = bytes ? bytes : half_of_what_is_allowed();
+    bytes = bytes ? bytes : (uint64_t)pt_memory_allowed("") / 2;
     if (limit.rlim_cur == RLIM_INFINITY || bytes < limit.rlim_cur) {
         limit.rlim_cur = (rlim_t)bytes;
         setrlimit(RLIMIT_DATA, &limit);

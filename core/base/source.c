@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 enum { FIRST_READ = 4096, LEAST_ROOM = 4, LONGEST_MARK = 3, MOST_GZIP_LAYERS = 2 };
 
@@ -202,4 +203,11 @@ bool pt_source_read_all(pt_source *source, pt_buffer *into, pt_error *err)
     for (; !into->failed && pt_source_need(source, 1); source->at = source->end)
         pt_buffer_add(into, pt_source_window(source));
     return pt_buffer_check(into, err) && pt_source_check(source, false, err);
+}
+
+bool pt_is_pipe(const char *path)
+{
+    struct stat about;
+    return strcmp(path, "-") == 0 ||
+           (stat(path, &about) == 0 && !S_ISREG(about.st_mode) && !S_ISDIR(about.st_mode));
 }

@@ -18,6 +18,9 @@ typedef struct {
     struct pt_source_state *state;
 } pt_source;
 
+/* Whether `path` can be read only once: "-", a FIFO, a socket or a device. */
+bool pt_is_pipe(const char *path);
+
 /* `path` "-" is standard input. Messages do not name the file: the caller adds that. */
 pt_source *pt_source_open(const char *path, pt_error *err);
 

@@ -14,7 +14,8 @@ static pt_input graph_input(pt_bytes bytes)
 
 static pt_input op_log_input(pt_bytes bytes)
 {
-    return (pt_input){.path = "OpLogProto", .bytes = bytes, .reader = &pt_reader_op_log};
+    return (pt_input){
+        .path = "OpLogProto", .bytes = bytes, .lacks_flops = true, .reader = &pt_reader_op_log};
 }
 
 static pt_input trace_input(pt_bytes bytes, int64_t step)

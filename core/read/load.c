@@ -1,24 +1,17 @@
 #include "core/read/load.h"
 
+#include "core/read/copies.h"
 #include "core/read/ranks.h"
 #include "core/read/tensorflow/tensorflow.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 
 enum { MOST_NAMED = 3 };
-
-static bool can_reopen(const pt_input *input)
-{
-    struct stat about;
-    return input->bytes.data || (strcmp(input->path, "-") != 0 && stat(input->path, &about) == 0 &&
-                                 S_ISREG(about.st_mode));
-}
 
 /* Learns the input's kind. Only a pipe stays open: a run can have thousands of files. */
 static bool identify(pt_file *file, pt_error *err)
 {
-    const bool is_pipe = !can_reopen(&file->input);
+    const bool is_pipe = !file->input.bytes.data && pt_is_pipe(file->input.path);
     if (file->input.reader && !is_pipe)
         return true;
     const pt_reader *reader = NULL;
@@ -58,6 +51,8 @@ static bool read_files(pt_builder *builder, pt_file *files, size_t count, unsign
                      pt_builder_string(builder, pt_bytes_of(files[i].input.path))))
             return pt_fail_memory(err);
     }
+    if (!pt_warn_of_copies(builder, files, count, err))
+        return false;
     if (family == PT_FAMILY_TENSORFLOW)
         return pt_read_tensorflow(builder, files, count, err);
     return count == 1 ? pt_read_file(builder, &files[0], err)

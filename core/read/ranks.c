@@ -1,12 +1,12 @@
 #include "core/read/ranks.h"
 
+#include "core/base/machine.h"
 #include "core/model/merge.h"
 
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <time.h>
-#include <unistd.h>
 
 enum {
     SHARES_OF_A_FILE = 1000,
@@ -153,8 +153,7 @@ static bool merge_job(pt_builder *into, const job *self, size_t index, pt_error 
 
 static size_t jobs_to_use(unsigned asked, size_t file_count)
 {
-    const long cores = sysconf(_SC_NPROCESSORS_ONLN);
-    const size_t jobs = asked ? asked : cores > 1 ? (size_t)cores : 1;
+    const size_t jobs = asked ? asked : (size_t)pt_cores_allowed("");
     return jobs < file_count ? jobs : file_count;
 }
 

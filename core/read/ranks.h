@@ -7,8 +7,8 @@
 /* Into an empty builder. Messages name the file. */
 bool pt_read_file(pt_builder *into, const pt_file *file, pt_error *err);
 
-/* Reads up to `jobs` files at a time (0 for one on each core) and merges them in the order given,
- * so neither the result nor the error depends on `jobs`. */
+/* Reads up to `jobs` files at a time (0 for one on each allowed core) and merges them in the order
+ * given, so neither the result nor the error depends on `jobs`. */
 bool pt_read_ranks(pt_builder *into, const pt_file *files, size_t count, unsigned jobs,
                    pt_error *err);
 

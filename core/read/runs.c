@@ -84,10 +84,10 @@ static const char *resolve_checkpoint(pt_search *search, const char *path)
 static bool recognise(pt_search *search, const char *path, pt_found *file)
 {
     struct stat about = {0};
-    const bool is_pipe =
-        strcmp(path, "-") == 0 || (stat(path, &about) == 0 && !S_ISREG(about.st_mode));
+    if (strcmp(path, "-") != 0)
+        stat(path, &about); /* opening it says what is wrong */
     *file = pt_found_at(path, &about);
-    if (is_pipe)
+    if (pt_is_pipe(path))
         return true;
     pt_source *source = pt_input_open(&(pt_input){.path = path}, &file->reader, search->err);
     const bool is_known = source != NULL;

@@ -52,9 +52,6 @@ bool pt_search_files(pt_search *search, const char *folder, pt_found_list *files
 bool pt_group_tensorflow(pt_search *search, const char *folder, const pt_found_list *files);
 bool pt_group_traces(pt_search *search, const char *folder, const pt_found_list *files);
 
-/* Whether TensorFlow gives this name to the run data of a step. */
-bool pt_is_step_file_name(const char *name);
-
 bool pt_search_add(pt_search *search, const char *folder, const pt_found *files, size_t count,
                    pt_claim claim);
 

@@ -3,6 +3,7 @@
 
 #include "core/base/wire.h"
 #include "core/read/tensorflow/event_framing.h"
+#include "core/read/tensorflow/step_names.h"
 #include "core/read/tensorflow/tensorflow.h"
 
 enum { EVENTS_PEEK_BYTES = 16 << 20 };
@@ -17,30 +18,9 @@ typedef struct {
     holding events;
 } selection;
 
-/* What follows `separator` and its digits, or `text` itself if it does not start so. */
-static const char *after_number(const char *text, char separator)
-{
-    const size_t size = *text == separator ? strspn(text + 1, "0123456789") : 0;
-    return size ? text + 1 + size : text;
-}
-
-static bool is_numbered(const char *name, const char *stem)
-{
-    if (!pt_bytes_starts(pt_bytes_of(name), stem))
-        return false;
-    const char *rest = after_number(after_number(name + strlen(stem), '_'), '.');
-    return !*rest || strcmp(rest, ".gz") == 0 || pt_bytes_starts(pt_bytes_of(rest), ".pb");
-}
-
-bool pt_is_step_file_name(const char *name)
-{
-    return is_numbered(name, "run_metadata") || is_numbered(name, "run_meta");
-}
-
 static bool is_profile_dump(const pt_found *file)
 {
-    return file->reader == &pt_reader_profile_proto && is_numbered(file->name, "profile") &&
-           file->name[strlen("profile")] == '_';
+    return file->reader == &pt_reader_profile_proto && pt_tf_is_dump_name(file->name);
 }
 
 static holding event_holding(pt_source *source, uint64_t size)

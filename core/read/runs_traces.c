@@ -1,6 +1,7 @@
 /* Joins the traces in one folder into runs: one file of each rank for each profiling cycle. */
 #include "core/read/runs_search.h"
 
+#include "core/read/copies.h"
 #include "core/read/xplane/xplane.h"
 
 enum { SHORTEST_STAMP = 10 }; /* digits in the seconds since 1970 */
@@ -135,13 +136,6 @@ static bool peek_host(pt_search *search, const pt_found *file, pt_strings *hosts
     return pt_search_survives(search, &failure) && (!hosts->failed || pt_fail_memory(search->err));
 }
 
-/* JAX writes each profile twice: X.xplane.pb, and the poorer X.trace.json.gz. */
-static pt_bytes twin_stem(const pt_found *file, const char *ending)
-{
-    const char *found = strstr(file->name, ending);
-    return found ? pt_bytes_between(file->name, found) : pt_bytes_of(file->name);
-}
-
 typedef struct {
     member_list ranked, hosted;
     pt_strings hosts, xplane_stems;
@@ -150,7 +144,7 @@ typedef struct {
 static bool add_xplane(pt_search *search, grouping *self, const pt_found *file, bool is_alone)
 {
     member joiner = {.file = file};
-    pt_intern(&self->xplane_stems, twin_stem(file, ".xplane.pb"));
+    pt_intern(&self->xplane_stems, pt_twin_stem(pt_bytes_of(file->name)));
     return (is_alone || peek_host(search, file, &self->hosts, &joiner.rank)) &&
            ((!self->xplane_stems.failed && PT_PUSH(self->hosted, joiner)) ||
             pt_fail_memory(search->err));
@@ -159,7 +153,7 @@ static bool add_xplane(pt_search *search, grouping *self, const pt_found *file, 
 static bool add_json(pt_search *search, grouping *self, const char *folder, const pt_found *file,
                      bool is_alone)
 {
-    if (pt_strings_find(&self->xplane_stems, twin_stem(file, ".trace.json")))
+    if (pt_strings_find(&self->xplane_stems, pt_twin_stem(pt_bytes_of(file->name))))
         return true;
     member joiner = {.file = file, .rank = PT_UNKNOWN, .moment = stamp_of(file->name)};
     if (!is_alone && !peek_rank(search, file, &joiner.rank))

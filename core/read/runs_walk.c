@@ -4,6 +4,8 @@
 #include "core/read/runs_search.h"
 
 #include "core/base/output_file.h"
+#include "core/read/copies.h"
+#include "core/read/tensorflow/step_names.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -20,19 +22,15 @@ typedef struct {
     pt_strings own;  /* the identities of those that are no links */
 } listing;
 
-typedef struct {
-    uint64_t device, inode;
-} identity;
-
 static bool is_among(const pt_strings *set, const struct stat *about)
 {
-    const identity id = {about->st_dev, about->st_ino};
+    const pt_identity id = pt_identity_of(about);
     return pt_strings_find(set, (pt_bytes){(const char *)&id, sizeof id}) != 0;
 }
 
 static bool remember(pt_strings *set, const struct stat *about, pt_error *err)
 {
-    const identity id = {about->st_dev, about->st_ino};
+    const pt_identity id = pt_identity_of(about);
     return pt_intern(set, (pt_bytes){(const char *)&id, sizeof id}) || pt_fail_memory(err);
 }
 
@@ -145,7 +143,7 @@ static bool examine(pt_search *search, pt_found file, pt_found_list *files)
         pt_source_close(source);
     } else if (!pt_search_survives(search, &failure)) {
         return false;
-    } else if (!pt_is_step_file_name(file.name)) {
+    } else if (!pt_tf_is_step_name(file.name)) {
         return skip_unrecognised(search, &file, verdict, failure.message);
     }
     /* A damaged step stays in its run, which then fails rather than show a smaller total. */

@@ -53,9 +53,7 @@ pt_bytes message(const char *notation)
             at = add_scalar(&wire, number, kind);
     }
     ck_assert_uint_eq(depth, 0);
-    const pt_bytes kept = keep_until_test_ends(pt_buffer_bytes(&wire));
-    pt_buffer_free(&wire);
-    return kept;
+    return keep_buffer(&wire);
 }
 
 #define SHAPE(rows, columns) "7{ 2{ 1=" #rows " } 2{ 1=" #columns " } }"

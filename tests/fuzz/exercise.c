@@ -3,8 +3,6 @@
 #include "core/advise/advise.h"
 #include "core/base/utf8.h"
 #include "core/read/load.h"
-#include "core/tfprof/profile_proto.h"
-#include "core/tfprof/tfprof.h"
 #include "core/view/diff.h"
 #include "core/write/export.h"
 #include "core/write/report.h"
@@ -17,13 +15,6 @@ void abort_on_broken(const char *promise)
 {
     fprintf(stderr, "broken: %s (last message: %s)\n", promise, err.message);
     abort();
-}
-
-static uint32_t pick(uint32_t *choice, uint32_t count)
-{
-    const uint32_t picked = *choice % count;
-    *choice /= count;
-    return picked;
 }
 
 static pt_tree *counted(const pt_profile *profile, pt_tree_options options, pt_selection selection)
@@ -69,8 +60,7 @@ static void write_report(const pt_tree *tree, uint32_t *choice)
     pt_listing_free(listing);
 }
 
-/* Reads what `out` collected, and frees that. */
-static pt_profile *read_back(pt_output *out, pt_build_options options)
+pt_profile *read_back(pt_output *out, pt_build_options options)
 {
     insist(pt_output_close(out, true, &err), "an export is completed");
     const pt_input input = {.path = "export", .bytes = pt_buffer_bytes(&out->buffer)};
@@ -117,28 +107,22 @@ static void compare_with_itself(const pt_tree *tree, uint32_t *choice)
     pt_tree_free(diff);
 }
 
-static void run_tfprof(const pt_profile *profile, uint32_t *choice)
+static void break_down(const pt_tree *tree, uint32_t *choice)
 {
-    static const char everything[] =
-        "-select micros,bytes,params,float_ops,device,op_types,occurrence,input_shapes -order_by "
-        "micros";
-    pt_tfprof_options options = pt_tfprof_default_options();
-    pt_output text = {0};
-    pt_buffer proto = {0};
-    insist(pt_tfprof_parse_options(&options, pt_bytes_of(everything), &err), "options parse");
-    pt_tfprof_run(profile, (pt_tfprof_command)pick(choice, PT_TFPROF_COMMANDS), &options,
-                  (pt_tfprof_answer){.text = &text, .proto = &proto}, &err);
-    pt_tfprof_options_free(&options);
-    pt_buffer_free(&proto);
-    text.buffer.size = 0;
-    insist(pt_write_profile_proto(profile, &text, &err), "a ProfileProto is written");
-    pt_profile_free(read_back(&text, (pt_build_options){.rules = PT_RULES_TFPROF}));
+    const pt_profile *profile = pt_tree_profile(tree);
+    const pt_row row = pick(choice, (uint32_t)pt_tree_size(tree));
+    int64_t *values =
+        pt_zeroed(profile->step_numbers.count + profile->ranks.count + 1, sizeof *values);
+    insist(values != NULL, "there is memory");
+    pt_tree_by_step(tree, row, profile->default_metric, values);
+    pt_tree_by_rank(tree, row, profile->default_metric, values);
+    free(values);
 }
 
 static void use_tree(const pt_tree *tree, pt_metric_set safe, uint32_t *choice)
 {
     pt_advice advice = {0};
-    switch (pick(choice, 5)) {
+    switch (pick(choice, 6)) {
     case 0:
         export_pprof(tree, safe);
         break;
@@ -153,6 +137,9 @@ static void use_tree(const pt_tree *tree, pt_metric_set safe, uint32_t *choice)
                          &err),
                "advice is given");
         pt_advice_free(&advice);
+        break;
+    case 4:
+        break_down(tree, choice);
         break;
     default:
         write_report(tree, choice);
@@ -184,5 +171,5 @@ void exercise_profile(const pt_profile *profile, uint32_t choice)
     }
     pt_tree_free(reference);
     if (profile->rules == PT_RULES_TFPROF && profile->tensorflow)
-        run_tfprof(profile, &choice);
+        exercise_tfprof(profile, choice);
 }

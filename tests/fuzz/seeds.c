@@ -30,6 +30,9 @@ static const struct {
     {"tfprof-options",
      "-account_type_regexes Conv.*,.*V2 -trim_name_regexes DW -account_displayed_op_only "
      "-step 0 -output file:outfile=x -hide_name_regexes \"\" -start_name_regexes .*2"},
+    {"signature",
+     "void at::native::(anonymous namespace)::kernel<4, c::Add<float>, {lambda(int)#1}>(int, T*)"},
+    {"signature", "_ZN7cutlass6KernelI23cutlass_80_simt_sgemmLi128EEEvNT_6ParamsE"},
     {"checkpoint-pointer",
      "model_checkpoint_path: \"model.ckpt\"\nall_model_checkpoint_paths: \"old\"\n"},
     {"json",
@@ -97,6 +100,8 @@ static void seed_from_file(const seeding *self, const char *path)
     else if (reader == &pt_reader_saved_model && is_named(self, "meta-graph") &&
              pt_wire_find(file, PT_TAG(SAVED_META_GRAPH, PT_WIRE_BYTES), &field))
         self->use(self->target, field.bytes, self->context);
+    else if (reader == &pt_reader_graph_def && is_named(self, "graph-text"))
+        self->use(self->target, file, self->context);
     else if (reader && is_named(self, "event-record"))
         seed_event(self, reader, file);
     pt_buffer_free(&contents);

@@ -1,17 +1,20 @@
 #include "tests/fuzz/targets.h"
 
 #include "core/base/crc32c.h"
-#include "core/base/encode.h"
 #include "core/base/json.h"
 #include "core/base/json_value.h"
 #include "core/base/textproto.h"
+#include "core/base/utf8.h"
 #include "core/base/wire.h"
+#include "core/capture/graph_text.h"
 #include "core/read/load.h"
 #include "core/read/tensorflow/tensorflow.h"
 #include "core/tfprof/tfprof.h"
 #include "core/view/listing.h"
 #include "proto/tensorflow.pb-c.h"
 #include "tests/fuzz/exercise.h"
+#include "tests/support/framing.h"
+#include "tui/screen/signature.h"
 #include "tui/screen/theme.h"
 
 enum { MOST_FILES = 4 };
@@ -72,17 +75,6 @@ static bool fuzz_detection(const fuzz_target *self, pt_bytes input)
     return load_and_exercise(files, count, choice);
 }
 
-static void add_little_endian(pt_buffer *into, uint64_t value, size_t size)
-{
-    for (size_t i = 0; i < size; i++)
-        pt_buffer_char(into, (char)(value >> 8 * i));
-}
-
-static void add_checksum_since(pt_buffer *into, size_t start)
-{
-    add_little_endian(into, pt_crc32c_masked(pt_bytes_after(pt_buffer_bytes(into), start)), 4);
-}
-
 static bool read_and_free(const pt_reader *reader, pt_buffer *file)
 {
     const bool accepted = read_as(reader, pt_buffer_bytes(file));
@@ -93,47 +85,19 @@ static bool read_and_free(const pt_reader *reader, pt_buffer *file)
 /* No mutation gets past a checksum, so these two put right ones around the input: an Event here. */
 static bool fuzz_event_record(const fuzz_target *self, pt_bytes input)
 {
-    const pt_bytes records[] = {pt_bytes_of("\x1A\x0D"
-                                            "brain.Event:2"),
-                                input};
     pt_buffer file = {0};
     (void)self;
-    for (size_t i = 0; i < PT_COUNT(records); i++) {
-        add_little_endian(&file, records[i].size, 8);
-        add_checksum_since(&file, file.size - 8);
-        pt_buffer_add(&file, records[i]);
-        add_checksum_since(&file, file.size - records[i].size);
-    }
+    add_event_record(&file, pt_bytes_of("\x1A\015brain.Event:2"));
+    add_event_record(&file, input);
     return read_and_free(&pt_reader_events, &file);
 }
 
-/* And here a data block, whose last byte says how it is compressed. */
+/* And here a data block. */
 static bool fuzz_checkpoint_table(const fuzz_target *self, pt_bytes input)
 {
-    enum { HANDLES_SIZE = 40 };
     pt_buffer file = {0};
-    char handle[2 * PT_LONGEST_VARINT] = {0};
     (void)self;
-    pt_buffer_add(&file, input);
-    add_checksum_since(&file, 0);
-
-    const size_t index_start = file.size;
-    const pt_bytes data_handle =
-        pt_bytes_between(handle, pt_varint_store(handle + 1, input.size - 1));
-    add_little_endian(&file, 0, 2); /* an empty key */
-    pt_encode_varint(&file, data_handle.size);
-    pt_buffer_add(&file, data_handle);
-    add_little_endian(&file, (uint64_t)1 << 32, 8); /* one restart, at 0 */
-    const size_t index_size = file.size - index_start;
-    pt_buffer_char(&file, 0);
-    add_checksum_since(&file, index_start);
-
-    const size_t footer_start = file.size;
-    add_little_endian(&file, 0, 2);
-    pt_encode_varint(&file, index_start);
-    pt_encode_varint(&file, index_size);
-    pt_buffer_repeat(&file, 0, footer_start + HANDLES_SIZE - file.size);
-    add_little_endian(&file, 0xDB4775248B80FB57U, 8);
+    write_table(&file, input);
     return read_and_free(&pt_reader_checkpoint_index, &file);
 }
 
@@ -252,6 +216,26 @@ static bool fuzz_theme(const fuzz_target *self, pt_bytes input)
     return accepted;
 }
 
+static bool fuzz_graph_text(const fuzz_target *self, pt_bytes input)
+{
+    pt_output out = {0};
+    (void)self;
+    const bool accepted = pt_graph_write_text(input, &out, &err);
+    insist(accepted == pt_graph_check(input, &err), "the check fails where writing does");
+    insist(pt_utf8_is_valid(pt_buffer_bytes(&out.buffer)), "a graph's text is UTF-8");
+    pt_buffer_free(&out.buffer);
+    return accepted;
+}
+
+static bool fuzz_signature(const fuzz_target *self, pt_bytes input)
+{
+    struct digest digest;
+    (void)self;
+    const bool accepted = digest_signature(input, &digest);
+    insist(!accepted || (digest.size > 0 && digest.size <= DIGEST_BYTES), "a digest has a size");
+    return accepted;
+}
+
 static const fuzz_target others[] = {
     {"detect", fuzz_detection, NULL},
     {"event-record", fuzz_event_record, NULL},
@@ -261,6 +245,8 @@ static const fuzz_target others[] = {
     {"filter", fuzz_filter, NULL},
     {"tfprof-options", fuzz_tfprof_options, NULL},
     {"theme", fuzz_theme, NULL},
+    {"graph-text", fuzz_graph_text, NULL},
+    {"signature", fuzz_signature, NULL},
 };
 
 bool fuzz_target_at(size_t index, fuzz_target *target)

@@ -65,9 +65,7 @@ pt_bytes training_trace(struct training training)
         add_step(&trace, &training, step);
     pt_buffer_repeat(&trace, ' ', (size_t)training.padding);
     pt_buffer_text(&trace, "]}\n");
-    const pt_bytes kept = keep_until_test_ends(pt_buffer_bytes(&trace));
-    pt_buffer_free(&trace);
-    return kept;
+    return keep_buffer(&trace);
 }
 
 void write_training(const char *path, struct training training)

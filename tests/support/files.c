@@ -69,3 +69,10 @@ pt_bytes gzipped(pt_bytes contents)
     deflateEnd(&gzip);
     return keep_and_free(&packed);
 }
+
+pt_bytes keep_buffer(pt_buffer *buffer)
+{
+    const pt_bytes kept = keep_until_test_ends(pt_buffer_bytes(buffer));
+    pt_buffer_free(buffer);
+    return kept;
+}

@@ -6,13 +6,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static pt_bytes keep(pt_buffer *buffer)
-{
-    const pt_bytes kept = keep_until_test_ends(pt_buffer_bytes(buffer));
-    pt_buffer_free(buffer);
-    return kept;
-}
-
 /* `at` is just after the field's number. Returns where the next field may start. */
 static char *encode_value(pt_buffer *into, uint32_t number, char *at)
 {
@@ -59,7 +52,7 @@ pt_bytes wire_message(const char *format, ...)
         }
     }
     ck_assert_uint_eq(depth, 0);
-    return keep(&message);
+    return keep_buffer(&message);
 }
 
 pt_profile *read_contents(pt_bytes contents)
@@ -131,7 +124,7 @@ const char *self_values(const pt_profile *profile, pt_view view, const char *met
             continue;
         add_path(&line, tree, row);
         pt_buffer_format(&line, " %lld\n", (long long)value);
-        lines[count++] = keep(&line);
+        lines[count++] = keep_buffer(&line);
     }
     qsort(lines, count, sizeof *lines, compare_lines);
     pt_buffer all = {0};
@@ -139,7 +132,7 @@ const char *self_values(const pt_profile *profile, pt_view view, const char *met
         pt_buffer_add(&all, lines[i]);
     free(lines);
     pt_tree_free(tree);
-    return keep(&all).data;
+    return keep_buffer(&all).data;
 }
 
 static int64_t selected_total(const pt_profile *profile, pt_selection selection, const char *metric)
@@ -167,5 +160,5 @@ const char *all_warnings(const pt_profile *profile)
         pt_profile_warning(profile, i, &all);
         pt_buffer_char(&all, '\n');
     }
-    return keep(&all).data;
+    return keep_buffer(&all).data;
 }

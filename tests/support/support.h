@@ -40,6 +40,7 @@ pt_bytes read_bytes(const char *path);
 pt_bytes read_inflated(const char *path);
 pt_bytes gzipped(pt_bytes contents);
 pt_bytes keep_until_test_ends(pt_bytes bytes);
+pt_bytes keep_buffer(pt_buffer *buffer); /* and frees it */
 
 typedef struct {
     int status; /* 128 + the signal, if one ended it */

@@ -9,9 +9,7 @@ pt_bytes wire_of(const ProtobufCMessageDescriptor *type, const char *text)
     pt_source *source = pt_source_from_bytes(pt_bytes_of(text), &err);
     assert_ok(source && pt_textproto_to_wire(source, type, &wire, &err), err);
     pt_source_close(source);
-    const pt_bytes kept = keep_until_test_ends(pt_buffer_bytes(&wire));
-    pt_buffer_free(&wire);
-    return kept;
+    return keep_buffer(&wire);
 }
 
 pt_input named_input(const char *path, pt_bytes contents)

@@ -9,9 +9,7 @@ pt_bytes with_quotes(const char *text)
     pt_buffer json = {0};
     for (; *text; text++)
         pt_buffer_char(&json, (char)(*text == '\'' ? '"' : *text));
-    const pt_bytes kept = keep_until_test_ends(pt_buffer_bytes(&json));
-    pt_buffer_free(&json);
-    return kept;
+    return keep_buffer(&json);
 }
 
 pt_profile *try_trace(pt_bytes bytes, pt_error *err)

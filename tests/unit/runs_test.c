@@ -1,5 +1,5 @@
-#include "core/base/crc32c.h"
 #include "core/base/output_file.h"
+#include "tests/support/framing.h"
 #include "tests/support/reading.h"
 
 #include <fcntl.h>
@@ -42,24 +42,13 @@ static void add_index(const char *path)
     add_bytes(path, read_bytes(DATA("tf/checkpoint/model.ckpt.index")));
 }
 
-static void add_little_endian(pt_buffer *into, uint64_t value, size_t size)
-{
-    for (size_t i = 0; i < size; i++)
-        pt_buffer_char(into, (char)(value >> 8 * i));
-}
-
 static void add_events(const char *path, pt_bytes event)
 {
     const pt_bytes records[] = {wire_message("3:'brain.Event:2'"), wire_message("5{1{1:'loss'}}"),
                                 event};
     pt_buffer file = {0};
-    for (size_t i = 0; i < PT_COUNT(records); i++) {
-        add_little_endian(&file, records[i].size, 8);
-        add_little_endian(
-            &file, pt_crc32c_masked(pt_bytes_after(pt_buffer_bytes(&file), file.size - 8)), 4);
-        pt_buffer_add(&file, records[i]);
-        add_little_endian(&file, pt_crc32c_masked(records[i]), 4);
-    }
+    for (size_t i = 0; i < PT_COUNT(records); i++)
+        add_event_record(&file, records[i]);
     add_bytes(path, pt_buffer_bytes(&file));
     pt_buffer_free(&file);
 }
@@ -328,6 +317,39 @@ START_TEST(a_search_can_be_cancelled)
 }
 END_TEST
 
+START_TEST(copies_among_named_files_are_warned_of)
+{
+    static const struct {
+        const char *files, *warning;
+    } cases[] = {
+        {"a.json a.json", "1 of the files may count twice: a.json looks like a copy of a.json"},
+        {"a.json b.json link", "link looks like a copy of a.json"},
+        {"a.json.gz b.json a.json", "a.json looks like a copy of a.json.gz"},
+        {"h.trace.json h.xplane.pb", "h.xplane.pb looks like a copy of h.trace.json"},
+        {"run_meta ./run_meta run_meta", "2 of the files may count twice"},
+        {"a.json b.json h.xplane.pb", NULL},
+        {"graph.pbtxt graph.pbtxt run_meta", NULL},
+    };
+    add("a.json", TRACE);
+    add("b.json", TRACE);
+    add("h.trace.json", TRACE);
+    add_bytes("h.xplane.pb",
+              wire_message("1{2:'/host:CPU' 3{1:1 4{1:1 3:5000}} 4{1:1 2{1:1 2:'work'}}}"));
+    add_bytes("a.json.gz", gzipped(pt_bytes_of(TRACE)));
+    add("graph.pbtxt", GRAPH);
+    add("run_meta", STEP);
+    ck_assert_int_eq(symlink("a.json", "link"), 0);
+    for (size_t i = 0; i < PT_COUNT(cases); i++) {
+        const outcome result = run("proftree report %s", cases[i].files);
+        ck_assert_msg(result.status == 0, "%s: %s", cases[i].files, result.err);
+        if (cases[i].warning)
+            assert_contains(result.err, cases[i].warning);
+        else
+            assert_lacks(result.err, "count twice");
+    }
+}
+END_TEST
+
 TEST_SUITE(runs)
 {
     tcase_add_test(tests, tensorflow_files_that_lie_together_are_one_run_in_natural_order);
@@ -350,4 +372,5 @@ TEST_SUITE(runs)
     tcase_add_test(tests, a_checkpoint_may_be_named_by_prefix_or_shard_and_is_read_once);
     tcase_add_test(tests, a_run_has_a_name_a_summary_and_a_size);
     tcase_add_test(tests, a_search_can_be_cancelled);
+    tcase_add_test(tests, copies_among_named_files_are_warned_of);
 }

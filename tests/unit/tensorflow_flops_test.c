@@ -208,7 +208,10 @@ START_TEST(the_op_log_is_the_fallback_but_tfprof_trusts_it_alone)
     ck_assert_int_eq(scope_total(load_texts(AS_TFPROF, dense, log), "", PT_FLOPS), 56);
 
     const char *notes = LOGGED("mm", "types:'mine'");
-    ck_assert_int_eq(scope_total(load_texts(AS_TFPROF, dense, notes), "", PT_FLOPS), 1000);
+    pt_input inputs[] = {named_input("graph", pt_bytes_of(dense)),
+                         named_input("log", pt_bytes_of(notes))};
+    inputs[1].lacks_flops = true;
+    ck_assert_int_eq(scope_total(load_inputs(AS_TFPROF, inputs, 2), "", PT_FLOPS), 1000);
     write_text("run/graph.pbtxt", dense);
     write_text("run/tfprof_log", notes);
     ck_assert_int_eq(scope_total(load_path(AS_TFPROF, "run"), "", PT_FLOPS), NONE);

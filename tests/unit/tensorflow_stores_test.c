@@ -6,31 +6,19 @@
 #include "core/read/tensorflow/sniff.h"
 #include "core/read/tensorflow/table.h"
 #include "core/read/tensorflow/tensor_value.h"
+#include "tests/support/framing.h"
 #include "tests/support/tensorflow_files.h"
 
 #include <unistd.h>
 
 #define BYTES(text) ((pt_bytes){text, sizeof(text) - 1})
 
-static void add_fixed(pt_buffer *into, uint64_t value, int size)
-{
-    for (int i = 0; i < size; i++)
-        pt_buffer_char(into, (char)(value >> 8 * i));
-}
-
-static void add_checksum(pt_buffer *file, size_t from)
-{
-    add_fixed(file, pt_crc32c_masked(pt_bytes_after(pt_buffer_bytes(file), from)), 4);
-}
-
 static pt_bytes field_of(uint32_t number, pt_bytes payload, pt_bytes more)
 {
     pt_buffer field = {0};
     pt_encode_bytes(&field, number, payload);
     pt_buffer_add(&field, more);
-    const pt_bytes kept = keep_until_test_ends(pt_buffer_bytes(&field));
-    pt_buffer_free(&field);
-    return kept;
+    return keep_buffer(&field);
 }
 
 static pt_bytes field(uint32_t number, pt_bytes payload)
@@ -40,11 +28,10 @@ static pt_bytes field(uint32_t number, pt_bytes payload)
 
 static void add_event(pt_buffer *file, char step, pt_bytes what)
 {
-    add_fixed(file, what.size + 2, 8);
-    add_checksum(file, file->size - 8);
-    pt_buffer_add(file, (pt_bytes){(const char[]){0x10, step}, 2});
-    pt_buffer_add(file, what);
-    add_checksum(file, file->size - what.size - 2);
+    pt_buffer event = {0};
+    pt_encode_present_int(&event, 2, step);
+    pt_buffer_add(&event, what);
+    add_event_record(file, keep_buffer(&event));
 }
 
 /* The graph comes last, and step 5 is left and met again. */
@@ -101,50 +88,22 @@ START_TEST(a_cut_event_file_keeps_what_came_before_but_a_changed_one_is_refused)
 }
 END_TEST
 
-static void add_entry(pt_buffer *block, pt_bytes key, pt_bytes value)
-{
-    pt_buffer_char(block, 0);
-    pt_encode_varint(block, key.size);
-    pt_encode_varint(block, value.size);
-    pt_buffer_add(block, key);
-    pt_buffer_add(block, value);
-}
-
-/* Appends the block to `file`, as one Snappy literal, and its handle to `handle`. */
-static void add_block(pt_buffer *file, pt_buffer *block, pt_buffer *handle)
-{
-    const size_t start = file->size;
-    add_fixed(block, (uint64_t)1 << 32, 8);
-    pt_encode_varint(file, block->size);
-    pt_buffer_char(file, (char)(61 << 2));
-    add_fixed(file, block->size - 1, 2);
-    pt_buffer_add(file, pt_buffer_bytes(block));
-    pt_encode_varint(handle, start);
-    pt_encode_varint(handle, file->size - start);
-    pt_buffer_char(file, 1);
-    add_checksum(file, start);
-    pt_buffer_free(block);
-}
-
-/* `tensors` are pairs of a name and a BundleEntry. */
+/* `tensors` are pairs of a name and a BundleEntry. The block is stored as one Snappy literal. */
 static void write_index(const char *path, pt_bytes header, const char *const *tensors)
 {
-    pt_buffer file = {0}, block = {0}, handle = {0}, footer = {0};
-    add_entry(&block, BYTES(""), header);
+    pt_buffer block = {0}, stored = {0}, file = {0};
+    add_table_entry(&block, BYTES(""), header);
     for (; *tensors; tensors += 2)
-        add_entry(&block, pt_bytes_of(tensors[0]),
-                  wire_of(&pt_tf__bundle_entry__descriptor, tensors[1]));
-    add_block(&file, &block, &handle);
-    add_entry(&block, BYTES("~"), pt_buffer_bytes(&handle));
-    pt_buffer_repeat(&footer, 0, 2);
-    add_block(&file, &block, &footer);
-    pt_buffer_repeat(&footer, 0, 40 - footer.size);
-    pt_buffer_add(&file, pt_buffer_bytes(&footer));
-    add_fixed(&file, 0xDB4775248B80FB57, 8);
-    write_bytes(path, pt_buffer_bytes(&file));
-    pt_buffer_free(&file);
-    pt_buffer_free(&handle);
-    pt_buffer_free(&footer);
+        add_table_entry(&block, pt_bytes_of(tensors[0]),
+                        wire_of(&pt_tf__bundle_entry__descriptor, tensors[1]));
+    end_table_block(&block);
+    pt_encode_varint(&stored, block.size);
+    pt_buffer_char(&stored, (char)(61 << 2));
+    add_little_endian(&stored, block.size - 1, 2);
+    pt_buffer_add(&stored, keep_buffer(&block));
+    pt_buffer_char(&stored, 1);
+    write_table(&file, keep_buffer(&stored));
+    write_bytes(path, keep_buffer(&file));
 }
 
 static void write_checkpoint(void)

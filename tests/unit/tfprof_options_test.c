@@ -6,9 +6,7 @@ static const char *settings_of(const pt_tfprof_options *options)
 {
     pt_buffer text = {0};
     pt_tfprof_print_options(options, &text);
-    const pt_bytes kept = keep_until_test_ends(pt_buffer_bytes(&text));
-    pt_buffer_free(&text);
-    return kept.data;
+    return keep_buffer(&text).data;
 }
 
 static const char *settings_after(const char *line)

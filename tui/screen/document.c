@@ -44,17 +44,10 @@ bool document_load(struct document *document, pt_load_options options, pt_error 
     return document->profile != NULL;
 }
 
-static bool is_stream(const char *path)
-{
-    struct stat about;
-    return strcmp(path, "-") == 0 ||
-           (stat(path, &about) == 0 && !S_ISREG(about.st_mode) && !S_ISDIR(about.st_mode));
-}
-
 bool origin_is_on_disk(struct origin origin)
 {
     for (size_t i = 0; i < origin.count; i++)
-        if (is_stream(origin.paths[i]))
+        if (pt_is_pipe(origin.paths[i]))
             return false;
     return origin.count > 0;
 }

@@ -7,8 +7,7 @@
 #include "core/read/tensorflow/flops.h"
 #include "core/read/tensorflow/ledger.h"
 #include "core/read/tensorflow/sniff.h"
-
-#include <strings.h>
+#include "core/read/tensorflow/step_names.h"
 
 typedef enum { GRAPHS, OP_LOGS, CHECKPOINTS, STEPS, PHASE_COUNT } phase;
 
@@ -56,31 +55,6 @@ static bool has_part_in(const job *file, phase which)
            (which == format_of(file)->phase || (which == STEPS && is(file, &pt_reader_events)));
 }
 
-static bool take_number(pt_bytes *text, int64_t *number)
-{
-    const size_t size = strspn(text->data, "0123456789");
-    const bool ok = pt_parse_integer((pt_bytes){text->data, size}, number);
-    *text = pt_bytes_after(*text, size);
-    return ok;
-}
-
-/* From run_metadata_STEP, run_metadata_STEP.PART, run_meta_STEP or profile_STEP. */
-static void read_step_from_name(job *file)
-{
-    static const char *const stems[] = {"run_metadata_", "run_meta_", "profile_"};
-    const pt_bytes name = pt_bytes_after_last(pt_bytes_of(file->input.path), '/');
-    for (size_t i = 0; i < PT_COUNT(stems) && !file->has_step; i++) {
-        const size_t size = strlen(stems[i]);
-        if (strncasecmp(name.data, stems[i], size) != 0)
-            continue;
-        pt_bytes rest = pt_bytes_after(name, size);
-        file->has_step = take_number(&rest, &file->step);
-        rest = pt_bytes_after(rest, pt_bytes_starts(rest, "."));
-        if (!take_number(&rest, &file->part))
-            file->part = 0;
-    }
-}
-
 /* Files without a number become the steps that no other file has, in the order given. */
 static bool number_steps(job *files, size_t count)
 {
@@ -88,7 +62,8 @@ static bool number_steps(job *files, size_t count)
     bool ok = true;
     for (size_t i = 0; i < count; i++) {
         if (!files[i].has_step)
-            read_step_from_name(&files[i]);
+            files[i].has_step =
+                pt_tf_step_in_name(files[i].input.path, &files[i].step, &files[i].part);
         if (files[i].has_step && is(&files[i], &pt_reader_run_metadata))
             ok = ok && pt_map_put(&taken, (uint64_t)files[i].step, true);
     }
@@ -142,9 +117,7 @@ static const ProtobufCMessageDescriptor *type_of(const job *file, pt_source *sou
 
 static bool read_message(pt_tf_run *run, const job *file, pt_source *source, pt_error *err)
 {
-    /* An op log file is final, as it is for tfprof's command. One that a program hands over in
-     * memory may be just its own notes, and then the flops are worked out, as in tfprof's API. */
-    run->has_logged_flops |= is(file, &pt_reader_op_log) && !file->input.bytes.data;
+    run->has_logged_flops |= is(file, &pt_reader_op_log) && !file->input.lacks_flops;
     pt_tf_parser parser;
     pt_tf_message message = pt_tf_message_open(&parser, source, type_of(file, source),
                                                run->options.keep_tensorflow, err);
