@@ -30,15 +30,12 @@ bool options_sort(const struct options *options, const pt_profile *profile, pt_s
         return true;
     pt_bytes name = pt_bytes_of(options->sort);
     sort->by_name = pt_bytes_is(name, "name");
-    sort->by_self = pt_bytes_starts(name, "self.");
-    if (sort->by_self || pt_bytes_starts(name, "total."))
-        name = pt_bytes_after(name, pt_bytes_before(name, '.').size + 1);
+    sort->by_self = pt_take_self_prefix(&name);
     if (sort->by_name || pt_profile_find_metric(profile, name, &sort->metric))
         return true;
 
     pt_buffer known = {0};
-    for (pt_metric_set rest = profile->with_data; rest;)
-        pt_buffer_format(&known, "%.40s, ", profile->metrics[pt_metric_take(&rest)].name);
+    pt_profile_list_metrics(profile, &known);
     pt_fail(err, PT_BAD_USAGE, "no metric is called '%.100s'; sort by %sor name", options->sort,
             pt_buffer_string(&known));
     pt_buffer_free(&known);

@@ -74,6 +74,18 @@ pt_bytes pt_bytes_after_last(pt_bytes bytes, char separator);
 /* Without ASCII white space at either end. */
 pt_bytes pt_bytes_trim(pt_bytes bytes);
 
+/* The precision for quoting at most `most` of the bytes with "%.*s". */
+static inline int pt_quoted_size(pt_bytes bytes, int most)
+{
+    return bytes.size < (size_t)most ? (int)bytes.size : most;
+}
+
+/* The name to show for one that may be empty. */
+static inline pt_bytes pt_or_unnamed(pt_bytes name)
+{
+    return name.size ? name : pt_bytes_of("(unnamed)");
+}
+
 /* Takes the next part, and its separator, off `rest`. False when nothing is left. */
 static inline bool pt_split_next(pt_bytes *rest, char separator, pt_bytes *part)
 {

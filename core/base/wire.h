@@ -10,6 +10,9 @@
 
 #include "core/base/source.h"
 
+/* A map is a repeated message of these two fields. */
+enum { PT_MAP_KEY = 1, PT_MAP_VALUE = 2 };
+
 typedef enum {
     PT_WIRE_VARINT = 0,
     PT_WIRE_FIXED64 = 1,

@@ -2,8 +2,8 @@
 #include "core/base/encode.h"
 #include "core/base/wire.h"
 #include "core/capture/context.h"
-#include "core/capture/fields.h"
 #include "core/capture/graph_text.h"
+#include "core/model/tf_fields.h"
 #include "core/read/load.h"
 #include "core/read/tensorflow/sniff.h"
 

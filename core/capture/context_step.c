@@ -3,7 +3,7 @@
 #include "core/base/wire.h"
 #include "core/capture/context.h"
 #include "core/capture/dump.h"
-#include "core/capture/fields.h"
+#include "core/model/tf_fields.h"
 #include "core/model/tf_model.h"
 
 bool proftree_context_begin_step(proftree_context *context)

@@ -3,8 +3,8 @@
 #include "core/base/encode.h"
 #include "core/base/number.h"
 #include "core/capture/description.h"
-#include "core/capture/fields.h"
 #include "core/capture/recording.h"
+#include "core/model/tf_fields.h"
 #include "core/tfprof/protos.h"
 
 /* From this version of the format on, an empty shape is a scalar's rather than unknown. */

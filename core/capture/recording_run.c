@@ -1,8 +1,8 @@
 /* A recording's RunMetadata: a record for each run of an op, under its device. */
 #include "core/base/encode.h"
 #include "core/capture/description.h"
-#include "core/capture/fields.h"
 #include "core/capture/recording.h"
+#include "core/model/tf_fields.h"
 
 enum { NS_IN_US = 1000 };
 

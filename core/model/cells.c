@@ -6,9 +6,6 @@
 
 enum { MOST_LISTED = 24 };
 
-static const pt_metric_set parts_of_time =
-    PT_METRIC_BIT(PT_CPU_TIME) | PT_METRIC_BIT(PT_ACCEL_TIME);
-
 pt_selection pt_selection_default(const pt_profile *profile)
 {
     return (pt_selection){.mode = profile->kind == PT_KIND_GRAPH ? PT_STEPS_MEAN : PT_STEPS_SUM,
@@ -103,7 +100,7 @@ bool pt_cells_next(pt_cell_cursor *cursor)
     for (pt_metric_set rest = cursor->stored; rest;)
         cursor->values.of[pt_metric_take(&rest)] = pt_unpack_signed(&at);
     cursor->at = at;
-    if (cursor->values.known & parts_of_time && !(cursor->values.known & PT_METRIC_BIT(PT_TIME)))
+    if (cursor->values.known & PT_PARTS_OF_TIME && !(cursor->values.known & PT_METRIC_BIT(PT_TIME)))
         derive_time(&cursor->values);
     return true;
 }
@@ -145,7 +142,7 @@ static void average(const pt_profile *profile, pt_values *sums, int64_t steps)
         int64_t *value = &sums->of[pt_metric_take(&rest)];
         *value = pt_add(*value, *value < 0 ? -half : half) / steps;
     }
-    if (sums->known & parts_of_time)
+    if (sums->known & PT_PARTS_OF_TIME)
         derive_time(sums);
 }
 

@@ -16,10 +16,9 @@ static pt_metric first_metric_to_show(const pt_profile *profile)
 static void describe_data(pt_builder *builder)
 {
     pt_profile *profile = builder->profile;
-    const pt_metric_set parts_of_time = PT_METRIC_BIT(PT_CPU_TIME) | PT_METRIC_BIT(PT_ACCEL_TIME);
-    if (profile->with_data & parts_of_time)
+    if (profile->with_data & PT_PARTS_OF_TIME)
         profile->with_data |= PT_METRIC_BIT(PT_TIME);
-    if (profile->nonzero & parts_of_time)
+    if (profile->nonzero & PT_PARTS_OF_TIME)
         profile->nonzero |= PT_METRIC_BIT(PT_TIME);
     profile->default_metric = first_metric_to_show(profile);
     for (pt_metric metric = 0; metric < PT_BUILTIN_METRICS; metric++)

@@ -23,6 +23,7 @@ typedef enum {
 
 typedef uint32_t pt_metric_set;
 #define PT_METRIC_BIT(metric) ((pt_metric_set)1 << (metric))
+#define PT_PARTS_OF_TIME (PT_METRIC_BIT(PT_CPU_TIME) | PT_METRIC_BIT(PT_ACCEL_TIME))
 
 /* Removes and returns the lowest metric of a non-empty set. */
 static inline pt_metric pt_metric_take(pt_metric_set *set)

@@ -47,6 +47,20 @@ bool pt_profile_find_metric(const pt_profile *profile, pt_bytes name, pt_metric 
     return false;
 }
 
+bool pt_take_self_prefix(pt_bytes *name)
+{
+    const bool is_self = pt_bytes_starts(*name, "self.");
+    if (is_self || pt_bytes_starts(*name, "total."))
+        *name = pt_bytes_after(*name, pt_bytes_before(*name, '.').size + 1);
+    return is_self;
+}
+
+void pt_profile_list_metrics(const pt_profile *profile, pt_buffer *into)
+{
+    for (pt_metric_set rest = profile->with_data; rest;)
+        pt_buffer_format(into, "%.40s, ", profile->metrics[pt_metric_take(&rest)].name);
+}
+
 void pt_profile_warning(const pt_profile *profile, size_t index, pt_buffer *into)
 {
     const pt_warning *warning = &profile->warnings.items[index];

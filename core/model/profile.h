@@ -184,6 +184,12 @@ const pt_frame *pt_profile_frame(const pt_profile *profile, pt_str name);
 /* False if no metric has this name. */
 bool pt_profile_find_metric(const pt_profile *profile, pt_bytes name, pt_metric *metric);
 
+/* Takes `self.` or `total.` off the front of a metric's name. True for `self.`. */
+bool pt_take_self_prefix(pt_bytes *name);
+
+/* Appends the name of each metric that has data, and ", " after it. */
+void pt_profile_list_metrics(const pt_profile *profile, pt_buffer *into);
+
 /* Appends a warning as one sentence, unescaped. */
 void pt_profile_warning(const pt_profile *profile, size_t index, pt_buffer *into);
 

@@ -1,7 +1,7 @@
 #include "core/tfprof/code_pprof.h"
 
 #include "core/base/text.h"
-#include "core/model/pprof_fields.h"
+#include "core/model/pprof_encode.h"
 #include "core/tfprof/nodes.h"
 #include "core/tfprof/numbers.h"
 #include "core/tfprof/protos.h"
@@ -28,17 +28,10 @@ bool pt_tfprof_pprof_metric(const pt_tfprof_options *options, pt_tfprof_field *m
                    "counts, params and float_ops");
 }
 
-static void encode_string(pprof_writer *writer, uint32_t number, pt_bytes text)
-{
-    pt_encode_int(writer->into, number, pt_intern(&writer->strings, text));
-}
-
 static void write_sample_type(pprof_writer *writer, const char *name, const char *unit)
 {
-    const size_t mark = pt_encode_begin(writer->into, PROFILE_SAMPLE_TYPE);
-    encode_string(writer, TYPE_NAME, pt_bytes_of(name));
-    encode_string(writer, TYPE_UNIT, pt_bytes_of(unit));
-    pt_encode_end(writer->into, mark);
+    const pt_str name_id = pt_intern(&writer->strings, pt_bytes_of(name));
+    pt_pprof_sample_type(writer->into, name_id, pt_intern(&writer->strings, pt_bytes_of(unit)));
 }
 
 static void write_header(pprof_writer *writer)
@@ -51,7 +44,8 @@ static void write_header(pprof_writer *writer)
                                                            : "count");
     pt_buffer_format(&writer->scratch,
                      "proftree: the %s of each graph node, under the code that made it", name);
-    encode_string(writer, PROFILE_COMMENT, pt_buffer_bytes(&writer->scratch));
+    pt_encode_int(writer->into, PROFILE_COMMENT,
+                  pt_intern(&writer->strings, pt_buffer_bytes(&writer->scratch)));
 }
 
 /* The id of a place in `file` and the function of `row`. Returns whether it is new. */
@@ -81,12 +75,9 @@ static uint32_t function_id(pprof_writer *writer, const pt_tfprof_row *row)
     pt_buffer_add(&writer->scratch, pt_profile_bytes(profile, row->frame->function));
     pt_buffer_text(&writer->scratch, row->is_gradient ? PT_GRADIENT_SUFFIX : "");
 
-    const size_t mark = pt_encode_begin(writer->into, PROFILE_FUNCTION);
-    pt_encode_int(writer->into, FUNCTION_ID, id);
-    encode_string(writer, FUNCTION_NAME, pt_buffer_bytes(&writer->scratch));
-    encode_string(writer, FUNCTION_FILE, file);
-    pt_encode_int(writer->into, FUNCTION_START_LINE, row->frame->start_line);
-    pt_encode_end(writer->into, mark);
+    const pt_str name = pt_intern(&writer->strings, pt_buffer_bytes(&writer->scratch));
+    pt_pprof_function(writer->into, id, name, pt_intern(&writer->strings, file),
+                      row->frame->start_line);
     return id;
 }
 
@@ -95,16 +86,8 @@ static uint32_t location_id(pprof_writer *writer, const pt_tf_frame *caller,
                             const pt_tfprof_row *callee)
 {
     uint32_t id;
-    if (!number_place(&writer->locations, caller->file, callee, caller->line, &id))
-        return id;
-    const uint32_t function = function_id(writer, callee);
-    const size_t location = pt_encode_begin(writer->into, PROFILE_LOCATION);
-    pt_encode_int(writer->into, LOCATION_ID, id);
-    const size_t line = pt_encode_begin(writer->into, LOCATION_LINE);
-    pt_encode_int(writer->into, LINE_FUNCTION, function);
-    pt_encode_int(writer->into, LINE_NUMBER, caller->line);
-    pt_encode_end(writer->into, line);
-    pt_encode_end(writer->into, location);
+    if (number_place(&writer->locations, caller->file, callee, caller->line, &id))
+        pt_pprof_location(writer->into, id, function_id(writer, callee), caller->line);
     return id;
 }
 
@@ -160,10 +143,9 @@ static void write_sample(pprof_writer *writer, pt_node_id node)
     pt_encode_end(into, stack);
     const int64_t values[] = {1, pt_tfprof_node_values(view, node).of[writer->metric]};
     pt_tfprof_encode_list(into, SAMPLE_VALUES, values, PT_COUNT(values));
-    const size_t label = pt_encode_begin(into, SAMPLE_LABEL);
-    encode_string(writer, LABEL_KEY, pt_bytes_of("graph node:"));
-    encode_string(writer, LABEL_TEXT, pt_tfprof_node_name(view->profile, node));
-    pt_encode_end(into, label);
+    const pt_str key = pt_intern(&writer->strings, pt_bytes_of("graph node:"));
+    pt_pprof_label(into, key,
+                   pt_intern(&writer->strings, pt_tfprof_node_name(view->profile, node)));
     pt_encode_end(into, sample);
 }
 

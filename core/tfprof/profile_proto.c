@@ -2,41 +2,11 @@
 
 #include "core/base/map.h"
 #include "core/base/wire.h"
+#include "core/model/tf_fields.h"
 #include "core/model/tf_model.h"
 #include "core/tfprof/protos.h"
 #include "core/tfprof/tfprof.h"
 
-enum {
-    PROFILE_NODES = 1,
-    PROFILE_HAS_TRACE = 2,
-    PROFILE_STEPS = 3,
-    PROFILE_STRINGS = 4,
-    PROFILE_MISSES_STREAM = 5,
-};
-enum {
-    NODE_NAME = 1,
-    NODE_INPUTS = 2,
-    NODE_SHAPE = 4,
-    NODE_TYPES = 5,
-    NODE_DEVICE = 6,
-    NODE_HOST_DEVICE = 7,
-    NODE_FLOPS = 8,
-    NODE_OP = 9,
-    NODE_TRACE = 10,
-    NODE_ATTRS = 11,
-    NODE_EXECS = 12,
-    NODE_ID = 13,
-    NODE_INPUT_PORTS = 14,
-    NODE_OUTPUT_SHAPES = 15,
-};
-enum {
-    CODE_FRAMES = 1,
-    FRAME_LINE = 2,
-    FRAME_START_LINE = 5,
-    FRAME_FILE_ID = 6,
-    FRAME_FUNCTION_ID = 7,
-    FRAME_SOURCE_ID = 8,
-};
 enum {
     EXEC_RUN_COUNT = 1,
     EXEC_START = 2,
@@ -60,7 +30,7 @@ enum {
     MEMORY_IN_USE = 10,
     MEMORY_OUTPUTS = 11,
 };
-enum { TIMES_TUPLES = 1, TUPLE_VALUES = 1 };
+enum { TIMES_TUPLES = 1 };
 enum { OUTPUT_BYTES = 1, OUTPUT_ADDRESS = 2 };
 enum { ALLOCATION_TIME = 1, ALLOCATION_BYTES = 2 };
 
@@ -95,7 +65,7 @@ static uint32_t write_device_times(const profile_writer *writer, const pt_tf_int
     for (; done < count && intervals[done].device == intervals->device; done++) {
         const int64_t pair[] = {intervals[done].start_us, intervals[done].length_us};
         const size_t mark = pt_encode_begin(writer->into, TIMES_TUPLES);
-        pt_tfprof_encode_list(writer->into, TUPLE_VALUES, pair, PT_COUNT(pair));
+        pt_tfprof_encode_list(writer->into, PT_TUPLE_VALUES, pair, PT_COUNT(pair));
         pt_encode_end(writer->into, mark);
     }
     pt_tfprof_end_entry(writer->into, entry);
@@ -130,7 +100,7 @@ static void write_exec(const profile_writer *writer, const pt_tf_exec *exec)
 {
     const pt_tf_model *model = writer->model;
     pt_buffer *into = writer->into;
-    const pt_tfprof_entry entry = pt_tfprof_begin_entry(into, NODE_EXECS, exec->step);
+    const pt_tfprof_entry entry = pt_tfprof_begin_entry(into, PT_SAVED_NODE_EXECS, exec->step);
     pt_encode_int(into, EXEC_RUN_COUNT, exec->run_count);
     pt_encode_int(into, EXEC_START, exec->start_us);
     pt_encode_int(into, EXEC_END, exec->end_us);
@@ -166,15 +136,15 @@ static void write_stack(profile_writer *writer, pt_tf_range stack)
     const pt_tf_model *model = writer->model;
     if (stack.count == 0)
         return;
-    const size_t code = pt_encode_begin(writer->into, NODE_TRACE);
+    const size_t code = pt_encode_begin(writer->into, PT_SAVED_NODE_TRACE);
     for (uint32_t i = 0; i < stack.count; i++) {
         const pt_tf_frame *frame = &model->frames.items[model->stack.items[stack.start + i]];
-        const size_t mark = pt_encode_begin(writer->into, CODE_FRAMES);
-        pt_encode_int(writer->into, FRAME_LINE, frame->line);
-        pt_encode_int(writer->into, FRAME_START_LINE, frame->start_line);
-        write_string_id(writer, FRAME_FILE_ID, frame->file);
-        write_string_id(writer, FRAME_FUNCTION_ID, frame->function);
-        write_string_id(writer, FRAME_SOURCE_ID, frame->source);
+        const size_t mark = pt_encode_begin(writer->into, PT_CODE_TRACE);
+        pt_encode_int(writer->into, PT_TRACE_LINE, frame->line);
+        pt_encode_int(writer->into, PT_TRACE_START_LINE, frame->start_line);
+        write_string_id(writer, PT_TRACE_FILE_ID, frame->file);
+        write_string_id(writer, PT_TRACE_FUNCTION_ID, frame->function);
+        write_string_id(writer, PT_TRACE_SOURCE_ID, frame->source);
         pt_encode_end(writer->into, mark);
     }
     pt_encode_end(writer->into, code);
@@ -185,13 +155,13 @@ static void write_devices(const profile_writer *writer, pt_str device)
 {
     if (!device)
         return;
-    write_text(writer, NODE_DEVICE, device);
+    write_text(writer, PT_SAVED_NODE_DEVICE, device);
     const pt_bytes name = pt_profile_bytes(writer->profile, device);
     const char *gpu = pt_bytes_find(pt_bytes_after_last(name, '/'), "gpu:");
     pt_buffer host = {0};
     pt_buffer_add(&host, gpu ? pt_bytes_between(name.data, gpu) : name);
     pt_buffer_text(&host, gpu ? "cpu:0" : "");
-    pt_tfprof_encode_text(writer->into, NODE_HOST_DEVICE, pt_buffer_bytes(&host));
+    pt_tfprof_encode_text(writer->into, PT_SAVED_NODE_HOST_DEVICE, pt_buffer_bytes(&host));
     writer->into->failed |= host.failed;
     pt_buffer_free(&host);
 }
@@ -203,14 +173,15 @@ static void write_edges(const profile_writer *writer, const pt_tf_node *node)
         const pt_tf_input *input = &model->inputs.items[node->inputs.start + i];
         if (input->node == PT_NO_NODE)
             continue;
-        write_int_entry(writer->into, NODE_INPUTS, i, input->node);
-        write_int_entry(writer->into, NODE_INPUT_PORTS, input->node, input->port);
+        write_int_entry(writer->into, PT_SAVED_NODE_INPUTS, i, input->node);
+        write_int_entry(writer->into, PT_SAVED_NODE_INPUT_PORTS, input->node, input->port);
     }
     for (uint32_t port = 0; port < node->output_shapes.count; port++) {
         const pt_tf_dims dims =
             pt_tf_shape_dims(model, model->output_shapes.items[node->output_shapes.start + port]);
-        const pt_tfprof_entry entry = pt_tfprof_begin_entry(writer->into, NODE_OUTPUT_SHAPES, port);
-        pt_tfprof_encode_list(writer->into, TUPLE_VALUES, dims.sizes, dims.count);
+        const pt_tfprof_entry entry =
+            pt_tfprof_begin_entry(writer->into, PT_SAVED_NODE_OUTPUT_SHAPES, port);
+        pt_tfprof_encode_list(writer->into, PT_TUPLE_VALUES, dims.sizes, dims.count);
         pt_tfprof_end_entry(writer->into, entry);
     }
 }
@@ -221,21 +192,21 @@ static void write_node(profile_writer *writer, pt_node_id id)
     const pt_tf_node *node = &model->nodes.items[id];
     const pt_tf_dims shape = pt_tf_shape_dims(model, node->shape);
     pt_buffer *into = writer->into;
-    const pt_tfprof_entry entry = pt_tfprof_begin_entry(into, PROFILE_NODES, id);
-    write_text(writer, NODE_NAME, node->name);
-    write_text(writer, NODE_OP, node->op);
-    pt_encode_int(into, NODE_ID, id);
-    pt_encode_int(into, NODE_FLOPS, node->static_flops);
-    pt_tfprof_encode_list(into, NODE_SHAPE, shape.sizes, shape.count);
+    const pt_tfprof_entry entry = pt_tfprof_begin_entry(into, PT_SAVED_NODES, id);
+    write_text(writer, PT_SAVED_NODE_NAME, node->name);
+    write_text(writer, PT_SAVED_NODE_OP, node->op);
+    pt_encode_int(into, PT_SAVED_NODE_ID, id);
+    pt_encode_int(into, PT_SAVED_NODE_FLOPS, node->static_flops);
+    pt_tfprof_encode_list(into, PT_SAVED_NODE_SHAPE, shape.sizes, shape.count);
     for (uint32_t i = 0; i < node->types.count; i++)
-        write_text(writer, NODE_TYPES, model->types.items[node->types.start + i]);
+        write_text(writer, PT_SAVED_NODE_TYPES, model->types.items[node->types.start + i]);
     write_devices(writer, node->device);
     write_edges(writer, node);
     write_stack(writer, node->stack);
     pt_wire attrs = pt_wire_over(node->attrs);
     for (pt_field field; pt_wire_next(&attrs, &field);)
         if (field.tag == PT_TAG(PT_TF_ATTR_FIELD, PT_WIRE_BYTES))
-            pt_encode_bytes(into, NODE_ATTRS, field.bytes);
+            pt_encode_bytes(into, PT_SAVED_NODE_ATTRS, field.bytes);
     for (uint32_t i = 0; i < node->execs.count; i++)
         write_exec(writer, &model->execs.items[node->execs.start + i]);
     pt_tfprof_end_entry(into, entry);
@@ -245,16 +216,16 @@ static void write_summary(const profile_writer *writer)
 {
     const pt_tf_model *model = writer->model;
     pt_buffer *into = writer->into;
-    pt_encode_int(into, PROFILE_HAS_TRACE, model->has_trace);
-    pt_tfprof_encode_list(into, PROFILE_STEPS, model->steps.items, model->steps.count);
+    pt_encode_int(into, PT_SAVED_HAS_TRACE, model->has_trace);
+    pt_tfprof_encode_list(into, PT_SAVED_STEPS, model->steps.items, model->steps.count);
     for (size_t i = 0; i < writer->frame_strings.entries.count; i++) {
         const pt_map_entry *string = &writer->frame_strings.entries.items[i];
-        const size_t mark = pt_encode_begin(into, PROFILE_STRINGS);
+        const size_t mark = pt_encode_begin(into, PT_SAVED_STRINGS);
         pt_encode_present_int(into, PT_MAP_KEY, string->value);
         write_text(writer, PT_MAP_VALUE, (pt_str)string->key);
         pt_encode_end(into, mark);
     }
-    pt_encode_int(into, PROFILE_MISSES_STREAM, model->misses_accelerator_stream);
+    pt_encode_int(into, PT_SAVED_MISSES_STREAM, model->misses_accelerator_stream);
 }
 
 bool pt_write_profile_proto(const pt_profile *profile, pt_output *out, pt_error *err)

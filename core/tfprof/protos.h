@@ -3,8 +3,7 @@
 #define PT_TFPROF_PROTOS_H
 
 #include "core/base/encode.h"
-
-enum { PT_MAP_KEY = 1, PT_MAP_VALUE = 2 };
+#include "core/base/wire.h"
 
 /* A string field. Parsers refuse one that is not UTF-8, so invalid bytes are replaced. */
 void pt_tfprof_encode_text(pt_buffer *into, uint32_t number, pt_bytes text);

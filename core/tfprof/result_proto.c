@@ -1,6 +1,7 @@
 #include "core/tfprof/result_proto.h"
 
 #include "core/base/wire.h"
+#include "core/model/tf_fields.h"
 #include "core/tfprof/nodes.h"
 #include "core/tfprof/protos.h"
 #include "core/tfprof/tensors.h"
@@ -13,10 +14,7 @@ enum {
     NODE_INPUT_SHAPES = 16,
     NODE_TOTAL_DEFINITIONS = 23,
     GROUP_NODES = 10,
-    GROUP_CHILDREN = 11,
-    SHAPE_DIM = 2,
-    SHAPE_UNKNOWN_RANK = 3,
-    DIM_SIZE = 1,
+    GROUP_CHILDREN = 11
 };
 
 typedef struct {
@@ -61,10 +59,10 @@ static void encode_values(pt_buffer *into, const pt_tfprof_row *row, const field
 static void encode_input_shape(pt_buffer *into, uint32_t position, pt_tf_dims dims)
 {
     const pt_tfprof_entry entry = pt_tfprof_begin_entry(into, NODE_INPUT_SHAPES, position);
-    pt_encode_int(into, SHAPE_UNKNOWN_RANK, dims.count == 0);
+    pt_encode_int(into, PT_SHAPE_UNKNOWN_RANK, dims.count == 0);
     for (size_t i = 0; i < dims.count; i++) {
-        const size_t mark = pt_encode_begin(into, SHAPE_DIM);
-        pt_encode_int(into, DIM_SIZE, dims.sizes[i]);
+        const size_t mark = pt_encode_begin(into, PT_SHAPE_DIM);
+        pt_encode_int(into, PT_DIM_SIZE, dims.sizes[i]);
         pt_encode_end(into, mark);
     }
     pt_tfprof_end_entry(into, entry);

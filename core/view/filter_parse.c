@@ -139,13 +139,11 @@ static bool add_node_term(pt_filter *filter, const term_text *text, pt_node_fiel
 static bool fail_unknown_key(const pt_profile *profile, pt_bytes key, pt_error *err)
 {
     pt_buffer known = {0};
-    for (pt_metric_set rest = profile->with_data; rest;)
-        pt_buffer_format(&known, "%.40s, ", profile->metrics[pt_metric_take(&rest)].name);
+    pt_profile_list_metrics(profile, &known);
     pt_fail(err, PT_BAD_USAGE,
             "no metric or field is called '%.*s'; use %sname, op, scope, device, "
             "phase or rank",
-            key.size < MOST_QUOTED ? (int)key.size : MOST_QUOTED, key.data,
-            pt_buffer_string(&known));
+            pt_quoted_size(key, MOST_QUOTED), key.data, pt_buffer_string(&known));
     pt_buffer_free(&known);
     return false;
 }
@@ -166,10 +164,8 @@ static bool add_term(pt_filter *filter, const char *plain, pt_error *err)
         if (pt_bytes_is(text.key, field_names[field]))
             return add_node_term(filter, &text, field, err);
 
-    pt_metric_term term = {.of_self = pt_bytes_starts(text.key, "self.")};
     pt_bytes name = text.key;
-    if (term.of_self || pt_bytes_starts(name, "total."))
-        name = pt_bytes_after(name, pt_bytes_before(name, '.').size + 1);
+    pt_metric_term term = {.of_self = pt_take_self_prefix(&name)};
     if (!pt_profile_find_metric(filter->profile, name, &term.metric))
         return fail_unknown_key(filter->profile, name, err);
     return add_metric_term(filter, &text, term, err);

@@ -21,7 +21,7 @@ static bool push_frame(folding *self, pt_row row, uint32_t depth)
     pt_buffer_text(&self->stack, starts_stack ? "" : ";");
     const size_t start = self->stack.size;
     const pt_bytes name = pt_bytes_trim(pt_tree_name(self->rows.tree, row));
-    pt_text_add_safe(&self->stack, name.size ? name : pt_bytes_of("(unnamed)"));
+    pt_text_add_safe(&self->stack, pt_or_unnamed(name));
     for (size_t at = start; at < self->stack.size; at++)
         if (self->stack.data[at] == ';')
             self->stack.data[at] = ',';

@@ -2,7 +2,7 @@
 #include "core/base/encode.h"
 #include "core/base/map.h"
 #include "core/base/text.h"
-#include "core/model/pprof_fields.h"
+#include "core/model/pprof_encode.h"
 #include "core/view/diff.h"
 #include "core/write/export.h"
 #include "core/write/stacks.h"
@@ -55,21 +55,14 @@ static uint32_t function_id(writing *self, pt_bytes row_name, const pt_source_li
 {
     const char *suffix = pt_bytes_ends(row_name, PT_GRADIENT_SUFFIX) ? PT_GRADIENT_SUFFIX : "";
     const pt_bytes function = pt_bytes_of(source->function);
-    const pt_str name =
-        function.size && !pt_bytes_ends(function, PT_GRADIENT_SUFFIX)
-            ? string_id(self, function, suffix)
-            : string_id(self, row_name.size ? row_name : pt_bytes_of("(unnamed)"), "");
+    const pt_str name = function.size && !pt_bytes_ends(function, PT_GRADIENT_SUFFIX)
+                            ? string_id(self, function, suffix)
+                            : string_id(self, pt_or_unnamed(row_name), "");
     const pt_str file = word_id(self, source->file);
     bool is_new;
     const uint32_t id = numbered(self, &self->functions, pt_pair(name, file), &is_new);
-    if (is_new) {
-        const size_t mark = pt_encode_begin(self->into, PROFILE_FUNCTION);
-        pt_encode_int(self->into, FUNCTION_ID, id);
-        pt_encode_int(self->into, FUNCTION_NAME, name);
-        pt_encode_int(self->into, FUNCTION_FILE, file);
-        pt_encode_int(self->into, FUNCTION_START_LINE, pt_max(source->start_line, 0));
-        pt_encode_end(self->into, mark);
-    }
+    if (is_new)
+        pt_pprof_function(self->into, id, name, file, pt_max(source->start_line, 0));
     return id;
 }
 
@@ -83,15 +76,8 @@ static void add_location(writing *self, pt_row row)
     bool is_new;
     const uint32_t id = numbered(self, &self->locations, pt_pair(function, line), &is_new);
     self->location_of_row[row] = id;
-    if (!is_new)
-        return;
-    const size_t location_mark = pt_encode_begin(self->into, PROFILE_LOCATION);
-    pt_encode_int(self->into, LOCATION_ID, id);
-    const size_t line_mark = pt_encode_begin(self->into, LOCATION_LINE);
-    pt_encode_int(self->into, LINE_FUNCTION, function);
-    pt_encode_int(self->into, LINE_NUMBER, line);
-    pt_encode_end(self->into, line_mark);
-    pt_encode_end(self->into, location_mark);
+    if (is_new)
+        pt_pprof_location(self->into, id, function, line);
 }
 
 /* The whole profile's root is a frame only for the cost that has no other. */
@@ -130,12 +116,8 @@ static void add_sample(writing *self, pt_row row, const pt_values *values, const
         pt_encode_varint(self->into,
                          (uint64_t)pt_or_zero(pt_values_get(values, pt_metric_take(&rest))));
     pt_encode_end(self->into, mark);
-    if (label_id) {
-        mark = pt_encode_begin(self->into, SAMPLE_LABEL);
-        pt_encode_int(self->into, LABEL_KEY, key_id);
-        pt_encode_int(self->into, LABEL_TEXT, label_id);
-        pt_encode_end(self->into, mark);
-    }
+    if (label_id)
+        pt_pprof_label(self->into, key_id, label_id);
     pt_encode_end(self->into, sample);
 }
 
@@ -197,11 +179,7 @@ static void add_sample_types(writing *self, pt_metric first)
     for (pt_metric_set rest = self->metrics; rest;) {
         const pt_metric_info *metric = &metrics[pt_metric_take(&rest)];
         const pt_str name = word_id(self, metric->name);
-        const pt_str unit = word_id(self, metric->unit_name);
-        const size_t mark = pt_encode_begin(self->into, PROFILE_SAMPLE_TYPE);
-        pt_encode_int(self->into, TYPE_NAME, name);
-        pt_encode_int(self->into, TYPE_UNIT, unit);
-        pt_encode_end(self->into, mark);
+        pt_pprof_sample_type(self->into, name, word_id(self, metric->unit_name));
     }
     pt_encode_int(self->into, PROFILE_DEFAULT_TYPE, word_id(self, metrics[first].name));
 }

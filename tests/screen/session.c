@@ -1,6 +1,7 @@
 #include "tests/screen/session.h"
 
 #include "core/base/utf8.h"
+#include "tests/screen/pattern.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -233,34 +234,9 @@ const char *screen_text(void)
     return pt_buffer_string(&session.text);
 }
 
-static bool starts_with(const char *text, const char *pattern)
-{
-    for (; *pattern && *pattern != '*'; pattern++) {
-        if (*text++ != *pattern)
-            return false;
-        if (*pattern == ' ')
-            text += strspn(text, " ");
-    }
-    for (; *pattern; text++) {
-        if (starts_with(text, pattern + 1))
-            return true;
-        if (*text == '\n' || !*text)
-            return false;
-    }
-    return true;
-}
-
-static const char *find(const char *text, const char *pattern)
-{
-    for (; *text; text++)
-        if (starts_with(text, pattern))
-            return text;
-    return NULL;
-}
-
 bool shows(const char *pattern)
 {
-    return find(screen_text(), pattern) != NULL;
+    return find_pattern(screen_text(), pattern) != NULL;
 }
 
 static VTermPos position_in(const char *text, const char *found)
@@ -286,7 +262,7 @@ VTermPos position_of(const char *pattern)
         await(pattern);
     while (!shows(pattern));
     const char *text = screen_text();
-    return position_in(text, find(text, pattern));
+    return position_in(text, find_pattern(text, pattern));
 }
 
 void await(const char *pattern)
@@ -306,7 +282,7 @@ void await_gone(const char *pattern)
 static bool shows_reversed(const char *pattern)
 {
     const char *text = screen_text();
-    for (const char *found = text; (found = find(found, pattern)); found++)
+    for (const char *found = text; (found = find_pattern(found, pattern)); found++)
         if (cell_at(position_in(text, found)).attrs.reverse)
             return true;
     return false;

@@ -36,7 +36,7 @@ void resize(int columns, int rows);
 void send_signal(int number);
 void hang_up(void);
 
-/* In a pattern, one space matches any run of them and `*` anything within a line. */
+/* pattern.h says what a pattern matches. */
 void await(const char *pattern);
 void await_gone(const char *pattern);
 

@@ -39,7 +39,7 @@ static bool obey(const pt_profile *profile, pt_tfprof_options *settings, pt_byte
         return pt_fail(err, PT_CANCELLED, "asked to leave");
     return pt_fail(err, PT_BAD_USAGE,
                    "Invalid command '%.*s'; use scope, graph, op, code, advise, set, help or quit",
-                   word.size < LONGEST_QUOTE ? (int)word.size : LONGEST_QUOTE, word.data);
+                   pt_quoted_size(word, LONGEST_QUOTE), word.data);
 }
 
 static void reject(const pt_error *err)

@@ -24,7 +24,7 @@ static pt_metric_set sortable_metrics(const struct explorer *explorer)
     const pt_profile *profile = explorer_profile(explorer);
     pt_metric_set metrics = pt_tree_metrics(explorer->outline->tree);
     if (!(profile->nonzero & PT_METRIC_BIT(PT_ACCEL_TIME)) && (metrics & PT_METRIC_BIT(PT_TIME)))
-        metrics &= ~(PT_METRIC_BIT(PT_CPU_TIME) | PT_METRIC_BIT(PT_ACCEL_TIME));
+        metrics &= ~PT_PARTS_OF_TIME;
     return metrics;
 }
 

@@ -71,7 +71,7 @@ static void add_others(const struct explorer *explorer, struct columns *columns,
     const bool has_both = (profile->nonzero & PT_METRIC_BIT(PT_ACCEL_TIME)) &&
                           (profile->nonzero & PT_METRIC_BIT(PT_CPU_TIME));
     if (!has_both)
-        left &= ~(PT_METRIC_BIT(PT_ACCEL_TIME) | PT_METRIC_BIT(PT_CPU_TIME));
+        left &= ~PT_PARTS_OF_TIME;
     if (has_both || explorer_metric(explorer) <= PT_ACCEL_TIME)
         left &= ~PT_METRIC_BIT(PT_TIME);
 

@@ -27,11 +27,6 @@ static int index_of(pt_bytes word, const char *const *names, size_t count)
     return -1;
 }
 
-static int quoted_size(pt_bytes word)
-{
-    return (int)pt_min((int64_t)word.size, QUOTED_BYTES);
-}
-
 /* Takes what precedes `separator` off `text`, and the separator too. */
 static pt_bytes take_until(pt_bytes *text, char separator)
 {
@@ -90,7 +85,7 @@ static bool parse_style(pt_bytes text, struct style *style, pt_error *err)
             return pt_fail(err, PT_BAD_USAGE,
                            "'%.*s' is not a colour; write one such as cyan, bright-red, 208 or "
                            "208/yellow, or bold, dim, underline or reverse",
-                           quoted_size(word), word.data);
+                           pt_quoted_size(word, QUOTED_BYTES), word.data);
     }
     return true;
 }
@@ -103,7 +98,7 @@ static bool parse_line(pt_bytes line, struct theme *theme, pt_error *err)
     const int role = index_of(name, role_names, ROLE_COUNT);
     if (role < 0)
         return pt_fail(err, PT_BAD_USAGE, "'%.*s' is not a role; themes.md lists them",
-                       quoted_size(name), name.data);
+                       pt_quoted_size(name, QUOTED_BYTES), name.data);
     return parse_style(line, &theme->of[role], err);
 }
 

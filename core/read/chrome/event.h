@@ -86,12 +86,6 @@ pt_json_value pt_event_array(const pt_event *event, pt_event_field field);
 pt_bytes pt_event_text(pt_event *event, pt_event_field field);
 pt_bytes pt_event_path(pt_event *event, pt_event_field field);
 
-/* The name to show for `text`, which may be empty. */
-static inline pt_bytes pt_event_named(pt_bytes text)
-{
-    return text.size ? text : pt_bytes_of("(unnamed)");
-}
-
 /* PT_UNKNOWN if the field holds no number. */
 int64_t pt_event_integer(pt_event *event, pt_event_field field);
 

@@ -67,7 +67,7 @@ void pt_plain_free(pt_plain_trace *trace)
 
 static pt_str op_name(pt_plain_trace *trace, pt_event *event, pt_event_field field)
 {
-    return pt_builder_string(trace->builder, pt_event_named(pt_event_text(event, field)));
+    return pt_builder_string(trace->builder, pt_or_unnamed(pt_event_text(event, field)));
 }
 
 static framework_op tensorflow_op(pt_plain_trace *trace, pt_event *event)

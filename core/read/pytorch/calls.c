@@ -65,7 +65,7 @@ static pt_path parse_call_stack(pt_torch_trace *trace, pt_bytes frames)
 
 static pt_torch_call examine(pt_torch_trace *trace, pt_event *event, pt_torch_kind kind)
 {
-    const pt_bytes name = pt_event_named(pt_event_text(event, PT_EVENT_NAME));
+    const pt_bytes name = pt_or_unnamed(pt_event_text(event, PT_EVENT_NAME));
     const pt_json_value dims = pt_event_array(event, PT_ARG_INPUT_DIMS);
     const pt_torch_cost cost =
         pt_torch_cost_of(name, dims, pt_event_array(event, PT_ARG_CONCRETE_INPUTS));

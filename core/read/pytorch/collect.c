@@ -126,7 +126,7 @@ static bool take_frame(pt_torch_trace *trace, pt_event *event, pt_torch_thread *
                        pt_span span)
 {
     /* The names of built-in functions hold addresses, so no two runs would agree on them. */
-    const pt_bytes name = pt_event_named(pt_event_path(event, PT_EVENT_NAME));
+    const pt_bytes name = pt_or_unnamed(pt_event_path(event, PT_EVENT_NAME));
     span.item = pt_bytes_starts(name, "<built-in ") ? 0 : pt_builder_string(trace->builder, name);
     trace->has_stacks = true;
     return PT_PUSH(thread->frames, span);
@@ -138,7 +138,7 @@ static bool take_kernel(pt_torch_trace *trace, pt_event *event, uint32_t track, 
         .start_ns = span.start, .length_ns = span.end - span.start, .track = track};
     kernel.correlation = pt_event_integer(event, PT_ARG_CORRELATION);
     kernel.name =
-        pt_builder_string(trace->builder, pt_event_named(pt_event_text(event, PT_EVENT_NAME)));
+        pt_builder_string(trace->builder, pt_or_unnamed(pt_event_text(event, PT_EVENT_NAME)));
     return PT_PUSH(trace->kernels, kernel);
 }
 

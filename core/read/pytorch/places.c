@@ -128,7 +128,7 @@ static pt_str innermost_name(const placing *self, scope_ends ends)
         return pt_torch_call_of(self->trace, &self->thread->hosts.items[ends.annotation])->name;
     const pt_bytes frame = pt_torch_text(self->trace, self->thread->frames.items[ends.module].item);
     return pt_builder_string(self->trace->builder,
-                             pt_event_named(pt_bytes_after(frame, strlen(PT_TORCH_MODULE_PREFIX))));
+                             pt_or_unnamed(pt_bytes_after(frame, strlen(PT_TORCH_MODULE_PREFIX))));
 }
 
 static bool find_scopes(placing *self, scope_ends ends, pt_path *scopes)

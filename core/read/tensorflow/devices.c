@@ -50,7 +50,8 @@ pt_tf_device pt_tf_describe_device(pt_tf_run *run, pt_bytes name)
                                                             ? lower.size - lane.size - 1
                                                             : lower.size});
     device.lane = pt_tf_string(run, has_lane ? lane : pt_bytes_of("executor"));
-    const pt_str top = device.label ? device.label : pt_tf_string(run, pt_bytes_of("(unnamed)"));
+    const pt_str top =
+        device.label ? device.label : pt_tf_string(run, pt_or_unnamed((pt_bytes){0}));
     device.where =
         pt_builder_path(run->builder, pt_builder_path(run->builder, 0, top), device.lane);
     device.tfprof_class = pt_bytes_find(lower, "stream:all") ? PT_TF_ACCELERATOR

@@ -1,5 +1,6 @@
 /* A TensorFlow 2 model lies in the graph's library, several calls deep. The library also holds
  * other traces of the same code, so only what is called counts, once for each call. */
+#include "core/model/tf_fields.h"
 #include "core/read/tensorflow/graph.h"
 
 #include <stdio.h>
@@ -118,9 +119,9 @@ static void survey_body(body *self)
                                           ++position));
     PT_TF_EACH_FIELD (run, field, self->function)
         if (field.tag == BYTES_FIELD(FUNCTION_NODE))
-            pt_tf_require(
-                run, pt_map_put(&self->op_of_node, name_in(run, field.bytes),
-                                pt_tf_string(run, pt_tf_bytes(run, field.bytes, PT_TF_NODE_OP))));
+            pt_tf_require(run,
+                          pt_map_put(&self->op_of_node, name_in(run, field.bytes),
+                                     pt_tf_string(run, pt_tf_bytes(run, field.bytes, PT_DEF_OP))));
 }
 
 static bool is_too_large(const expansion *all)
@@ -146,7 +147,7 @@ static void add_inner_node(const body *self, pt_bytes message, call inner)
     node.name = pt_tf_text(run, inner_name(self, node.name));
     node.definition.edges.start = (uint32_t)run->edges.count;
     PT_TF_EACH_FIELD (run, field, message) {
-        if (field.tag != BYTES_FIELD(PT_TF_NODE_INPUT) || is_too_large(all))
+        if (field.tag != BYTES_FIELD(PT_DEF_INPUT) || is_too_large(all))
             continue;
         const pt_tf_edge edge = resolve(self, field.bytes);
         node.definition.edges.count += PT_TF_PUSH(run, run->edges, edge);
@@ -167,7 +168,7 @@ static void add_results(const body *self)
         if (field.tag == BYTES_FIELD(FUNCTION_RESULT))
             pt_tf_require(
                 run, pt_map_put(&value_of_output, name_in(run, field.bytes),
-                                pt_tf_string(run, pt_tf_bytes(run, field.bytes, PT_TF_MAP_VALUE))));
+                                pt_tf_string(run, pt_tf_bytes(run, field.bytes, PT_MAP_VALUE))));
     PT_TF_EACH_FIELD (run, field, pt_tf_bytes(run, self->function, FUNCTION_SIGNATURE)) {
         if (field.tag != BYTES_FIELD(OP_OUTPUT) || is_too_large(all))
             continue;

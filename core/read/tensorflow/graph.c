@@ -1,9 +1,10 @@
 #include "core/read/tensorflow/graph.h"
 
+#include "core/model/tf_fields.h"
 #include "core/read/tensorflow/files.h"
 #include "core/read/tensorflow/ledger.h"
 
-enum { GRAPH_LIBRARY = 2, GRAPH_VERSIONS = 4, VERSIONS_PRODUCER = 1 };
+enum { GRAPH_LIBRARY = 2 };
 
 pt_tf_graph pt_tf_graph_begin(pt_tf_run *run, bool is_top_level)
 {
@@ -33,10 +34,10 @@ static void add_node(pt_tf_graph *graph, pt_bytes message)
 
 static void add_field(pt_tf_graph *graph, const pt_field *field)
 {
-    if (field->tag == BYTES_FIELD(PT_TF_GRAPH_NODE))
+    if (field->tag == BYTES_FIELD(PT_GRAPH_NODE))
         add_node(graph, field->bytes);
-    else if (field->tag == BYTES_FIELD(GRAPH_VERSIONS))
-        graph->producer_version = pt_tf_number(graph->run, field->bytes, VERSIONS_PRODUCER);
+    else if (field->tag == BYTES_FIELD(PT_GRAPH_VERSIONS))
+        graph->producer_version = pt_tf_number(graph->run, field->bytes, PT_VERSIONS_PRODUCER);
     else if (field->tag == BYTES_FIELD(GRAPH_LIBRARY) &&
              graph->run->options.rules == PT_RULES_CORRECT)
         pt_buffer_add(&graph->library, field->bytes);

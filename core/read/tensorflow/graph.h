@@ -4,8 +4,6 @@
 
 #include "core/read/tensorflow/node_def.h"
 
-enum { PT_TF_GRAPH_NODE = 1 };
-
 /* One GraphDef on its way in. */
 typedef struct {
     pt_tf_run *run;

@@ -11,8 +11,6 @@
 #define BYTES_FIELD(number) PT_TAG(number, PT_WIRE_BYTES)
 #define NUMBER_FIELD(number) PT_TAG(number, PT_WIRE_VARINT)
 
-enum { PT_TF_MAP_KEY = 1, PT_TF_MAP_VALUE = 2 };
-
 /* What the messages of one file share. Free `scratch` afterwards. */
 typedef struct {
     pt_textproto text;

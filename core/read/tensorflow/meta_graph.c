@@ -14,12 +14,12 @@ static pt_node_id producer_of(const pt_tf_run *run, pt_bytes tensor)
 
 static void read_collection(pt_tf_run *run, pt_bytes entry)
 {
-    const pt_bytes name = pt_tf_bytes(run, entry, PT_TF_MAP_KEY);
+    const pt_bytes name = pt_tf_bytes(run, entry, PT_MAP_KEY);
     run->knows_trainable |= pt_bytes_is(name, "variables");
     if (!pt_bytes_is(name, "trainable_variables"))
         return;
     PT_TF_EACH_FIELD (run, field,
-                      pt_tf_bytes(run, pt_tf_bytes(run, entry, PT_TF_MAP_VALUE), COLLECTION_BYTES))
+                      pt_tf_bytes(run, pt_tf_bytes(run, entry, PT_MAP_VALUE), COLLECTION_BYTES))
         if (field.tag == BYTES_FIELD(BYTES_VALUE))
             pt_tf_mark_trainable(run,
                                  producer_of(run, pt_tf_bytes(run, field.bytes, VARIABLE_NAME)));

@@ -1,5 +1,7 @@
 #include "core/read/tensorflow/node_def.h"
 
+#include "core/model/tf_fields.h"
+
 enum { VALUE_LIST = 1, VALUE_TEXT, VALUE_NUMBER, VALUE_TRUTH = 5, VALUE_SHAPE = 7, VALUE_TENSOR };
 enum { VALUE_FUNCTION = 10, LIST_FUNCTION = 9, FUNCTION_NAME = 1 };
 enum { TENSOR_TYPE = 1, TENSOR_SHAPE, TENSOR_CONTENT = 4, TENSOR_INT32 = 7, TENSOR_INT64 = 10 };
@@ -162,9 +164,9 @@ static void read_attr(pt_tf_run *run, pt_bytes entry, int64_t *attrs, pt_tf_node
 {
     pt_bytes key = {"", 0}, value = key;
     PT_TF_EACH_FIELD (run, field, entry) {
-        if (field.tag == BYTES_FIELD(PT_TF_MAP_KEY))
+        if (field.tag == BYTES_FIELD(PT_MAP_KEY))
             key = field.bytes;
-        else if (field.tag == BYTES_FIELD(PT_TF_MAP_VALUE))
+        else if (field.tag == BYTES_FIELD(PT_MAP_VALUE))
             value = field.bytes;
     }
     for (size_t i = 0; i < PT_COUNT(attr_rules); i++)
@@ -192,11 +194,11 @@ pt_tf_node_def pt_tf_read_node_def(pt_tf_run *run, pt_bytes message)
 {
     pt_tf_node_def node = {.name = {"", 0}};
     PT_TF_EACH_FIELD (run, field, message) {
-        if (field.tag == BYTES_FIELD(PT_TF_NODE_NAME))
+        if (field.tag == BYTES_FIELD(PT_DEF_NAME))
             node.name = field.bytes;
-        else if (field.tag == BYTES_FIELD(PT_TF_NODE_OP))
+        else if (field.tag == BYTES_FIELD(PT_DEF_OP))
             node.definition.op = pt_tf_string(run, field.bytes);
-        else if (field.tag == BYTES_FIELD(PT_TF_NODE_DEVICE))
+        else if (field.tag == BYTES_FIELD(PT_DEF_DEVICE))
             node.device = pt_tf_string(run, field.bytes);
     }
     pt_tf_read_attrs(run, message, PT_TF_ATTR_FIELD, &node);
@@ -207,7 +209,7 @@ pt_tf_range pt_tf_read_edges(pt_tf_run *run, pt_bytes message)
 {
     const uint32_t start = (uint32_t)run->edges.count;
     PT_TF_EACH_FIELD (run, field, message)
-        if (field.tag == BYTES_FIELD(PT_TF_NODE_INPUT))
+        if (field.tag == BYTES_FIELD(PT_DEF_INPUT))
             PT_TF_PUSH(run, run->edges, pt_tf_read_edge(run, field.bytes));
     return (pt_tf_range){start, (uint32_t)run->edges.count - start};
 }

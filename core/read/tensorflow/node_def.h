@@ -4,8 +4,6 @@
 
 #include "core/read/tensorflow/run.h"
 
-enum { PT_TF_NODE_NAME = 1, PT_TF_NODE_OP = 2, PT_TF_NODE_INPUT = 3, PT_TF_NODE_DEVICE = 4 };
-
 /* An absent attr is 0. */
 typedef enum {
     /* Truths. */

@@ -1,27 +1,13 @@
 /* A ProfileProto is tfprof's own table of nodes, saved. Its maps come in no order, so it is held
  * whole while its nodes are taken by id, and then their executions by step. */
 #include "core/base/sort.h"
+#include "core/model/tf_fields.h"
 #include "core/read/tensorflow/files.h"
 #include "core/read/tensorflow/graph.h"
 #include "core/read/tensorflow/ledger.h"
 #include "core/read/tensorflow/stacks.h"
 
-enum { PROFILE_NODE = 1, PROFILE_HAS_TRACE, PROFILE_STEP, PROFILE_STRING, PROFILE_MISSES_STREAM };
-enum {
-    NODE_NAME = 1,
-    NODE_INPUT = 2,
-    NODE_SHAPE = 4,
-    NODE_TYPE = 5,
-    NODE_DEVICE = 6,
-    NODE_FLOPS = 8,
-    NODE_OP = 9,
-    NODE_STACK = 10,
-    NODE_ATTR = 11,
-    NODE_EXEC = 12,
-    NODE_PORT = 14,
-    NODE_OUTPUT_SHAPE = 15,
-};
-enum { TUPLE_VALUE = 1, MOST_SKIPPED_POSITIONS = 64 };
+enum { MOST_SKIPPED_POSITIONS = 64 };
 
 typedef struct {
     pt_node_id vertex;
@@ -59,7 +45,7 @@ static void sort_entries(reader *self, pt_bytes node, uint32_t number)
     PT_TF_EACH_FIELD (run, field, node)
         if (field.tag == BYTES_FIELD(number) && PT_TF_PUSH(run, self->entries, field.bytes))
             PT_TF_PUSH(run, self->entry_order,
-                       (pt_keyed){pt_ascending(pt_tf_number(run, field.bytes, PT_TF_MAP_KEY)),
+                       (pt_keyed){pt_ascending(pt_tf_number(run, field.bytes, PT_MAP_KEY)),
                                   (uint32_t)self->entries.count - 1});
     sort(run, &self->entry_order);
 }
@@ -85,13 +71,14 @@ static pt_tf_shape read_sizes(pt_tf_run *run, pt_bytes message, uint32_t number)
 static pt_tf_list read_output_shapes(reader *self, pt_bytes node)
 {
     pt_tf_run *run = self->run;
-    sort_entries(self, node, NODE_OUTPUT_SHAPE);
+    sort_entries(self, node, PT_SAVED_NODE_OUTPUT_SHAPES);
     const size_t mark = pt_tf_begin_list(run);
     for (size_t i = 0; i < self->entry_order.count; i++) {
         for (int64_t gap = gap_before(self, i); gap > 0; gap--)
             pt_tf_add_item(run, 0);
         const pt_bytes entry = self->entries.items[self->entry_order.items[i].id];
-        pt_tf_add_item(run, read_sizes(run, pt_tf_bytes(run, entry, PT_TF_MAP_VALUE), TUPLE_VALUE));
+        pt_tf_add_item(run,
+                       read_sizes(run, pt_tf_bytes(run, entry, PT_MAP_VALUE), PT_TUPLE_VALUES));
     }
     return self->entry_order.count ? pt_tf_end_list(run, &run->lists, mark) : 0;
 }
@@ -101,21 +88,21 @@ static pt_tf_range read_inputs(reader *self, pt_bytes node)
     pt_tf_run *run = self->run;
     pt_map port_of_producer = {0};
     PT_TF_EACH_FIELD (run, field, node) {
-        const int64_t port = field.tag == BYTES_FIELD(NODE_PORT)
-                                 ? pt_tf_number(run, field.bytes, PT_TF_MAP_VALUE)
+        const int64_t port = field.tag == BYTES_FIELD(PT_SAVED_NODE_INPUT_PORTS)
+                                 ? pt_tf_number(run, field.bytes, PT_MAP_VALUE)
                                  : 0;
         if (port > 0 && port <= INT32_MAX)
             pt_tf_require(run, pt_map_put(&port_of_producer,
-                                          (uint64_t)pt_tf_number(run, field.bytes, PT_TF_MAP_KEY),
+                                          (uint64_t)pt_tf_number(run, field.bytes, PT_MAP_KEY),
                                           (uint32_t)port));
     }
-    sort_entries(self, node, NODE_INPUT);
+    sort_entries(self, node, PT_SAVED_NODE_INPUTS);
     const uint32_t start = (uint32_t)run->edges.count;
     for (size_t i = 0; i < self->entry_order.count; i++) {
         for (int64_t gap = gap_before(self, i); gap > 0; gap--)
             PT_TF_PUSH(run, run->edges, (pt_tf_edge){0});
         const uint64_t id = (uint64_t)pt_tf_number(
-            run, self->entries.items[self->entry_order.items[i].id], PT_TF_MAP_VALUE);
+            run, self->entries.items[self->entry_order.items[i].id], PT_MAP_VALUE);
         PT_TF_PUSH(run, run->edges,
                    (pt_tf_edge){pt_map_get(&self->name_of_id, id),
                                 (int32_t)pt_map_get(&port_of_producer, id)});
@@ -127,8 +114,8 @@ static pt_tf_range read_inputs(reader *self, pt_bytes node)
 static void note_exec(reader *self, pt_node_id vertex, pt_str device, pt_bytes entry)
 {
     pt_tf_run *run = self->run;
-    const int64_t step = pt_max(pt_tf_number(run, entry, PT_TF_MAP_KEY), PT_STEP_OUTSIDE + 1);
-    const saved_exec exec = {vertex, device, pt_tf_bytes(run, entry, PT_TF_MAP_VALUE)};
+    const int64_t step = pt_max(pt_tf_number(run, entry, PT_MAP_KEY), PT_STEP_OUTSIDE + 1);
+    const saved_exec exec = {vertex, device, pt_tf_bytes(run, entry, PT_MAP_VALUE)};
     if (PT_TF_PUSH(run, self->execs, exec))
         PT_TF_PUSH(run, self->exec_order,
                    (pt_keyed){pt_ascending(step), (uint32_t)self->execs.count});
@@ -137,29 +124,29 @@ static void note_exec(reader *self, pt_node_id vertex, pt_str device, pt_bytes e
 static void read_node(reader *self, pt_bytes message)
 {
     pt_tf_run *run = self->run;
-    pt_tf_node_def node = {.name = pt_tf_bytes(run, message, NODE_NAME)};
-    pt_tf_read_attrs(run, message, NODE_ATTR, &node);
-    node.definition.op = pt_tf_string(run, pt_tf_bytes(run, message, NODE_OP));
+    pt_tf_node_def node = {.name = pt_tf_bytes(run, message, PT_SAVED_NODE_NAME)};
+    pt_tf_read_attrs(run, message, PT_SAVED_NODE_ATTRS, &node);
+    node.definition.op = pt_tf_string(run, pt_tf_bytes(run, message, PT_SAVED_NODE_OP));
     node.definition.edges = read_inputs(self, message);
-    node.shape = read_sizes(run, message, NODE_SHAPE);
+    node.shape = read_sizes(run, message, PT_SAVED_NODE_SHAPE);
     const pt_tf_list outputs = read_output_shapes(self, message);
     node.outputs = outputs ? outputs : node.outputs;
     const pt_node_id id = pt_tf_define(run, &node);
     if (id == PT_NO_NODE)
         return;
-    pt_tf_ledger_add_node(run, id, message, NODE_ATTR);
-    run->vertices.items[id].logged_flops = pt_tf_number(run, message, NODE_FLOPS);
-    const pt_str device = pt_tf_string(run, pt_tf_bytes(run, message, NODE_DEVICE));
+    pt_tf_ledger_add_node(run, id, message, PT_SAVED_NODE_ATTRS);
+    run->vertices.items[id].logged_flops = pt_tf_number(run, message, PT_SAVED_NODE_FLOPS);
+    const pt_str device = pt_tf_string(run, pt_tf_bytes(run, message, PT_SAVED_NODE_DEVICE));
     if (device && run->ledger) {
         const pt_tf_device described = pt_tf_describe_device(run, pt_tf_text(run, device));
         pt_tf_ledger_set_device(run, id, &described);
     }
     PT_TF_EACH_FIELD (run, field, message) {
-        if (field.tag == BYTES_FIELD(NODE_TYPE))
+        if (field.tag == BYTES_FIELD(PT_SAVED_NODE_TYPES))
             pt_tf_add_type(run, id, field.bytes);
-        else if (field.tag == BYTES_FIELD(NODE_STACK))
+        else if (field.tag == BYTES_FIELD(PT_SAVED_NODE_TRACE))
             pt_tf_stacks_add(&self->stacks, id, field.bytes);
-        else if (field.tag == BYTES_FIELD(NODE_EXEC))
+        else if (field.tag == BYTES_FIELD(PT_SAVED_NODE_EXECS))
             note_exec(self, id, device, field.bytes);
     }
 }
@@ -260,10 +247,10 @@ static void read_steps(reader *self, pt_tf_message *file)
 static void note_node(reader *self, pt_bytes entry)
 {
     pt_tf_run *run = self->run;
-    const int64_t id = pt_tf_number(run, entry, PT_TF_MAP_KEY);
-    const pt_bytes node = pt_tf_bytes(run, entry, PT_TF_MAP_VALUE);
+    const int64_t id = pt_tf_number(run, entry, PT_MAP_KEY);
+    const pt_bytes node = pt_tf_bytes(run, entry, PT_MAP_VALUE);
     pt_tf_require(run, pt_map_put(&self->name_of_id, (uint64_t)id,
-                                  pt_tf_string(run, pt_tf_bytes(run, node, NODE_NAME))));
+                                  pt_tf_string(run, pt_tf_bytes(run, node, PT_SAVED_NODE_NAME))));
     if (PT_TF_PUSH(run, self->nodes, node))
         PT_TF_PUSH(run, self->node_order,
                    (pt_keyed){pt_ascending(id), (uint32_t)self->nodes.count - 1});
@@ -274,15 +261,15 @@ static void survey(reader *self, pt_bytes profile)
     pt_tf_run *run = self->run;
     const size_t steps = pt_tf_begin_list(run);
     PT_TF_EACH_FIELD (run, field, profile) {
-        if (field.tag == BYTES_FIELD(PROFILE_NODE))
+        if (field.tag == BYTES_FIELD(PT_SAVED_NODES))
             note_node(self, field.bytes);
-        else if (field.tag == BYTES_FIELD(PROFILE_STRING))
+        else if (field.tag == BYTES_FIELD(PT_SAVED_STRINGS))
             pt_tf_stacks_add_string(&self->stacks, field.bytes);
-        else if (field.tag >> 3 == PROFILE_STEP)
+        else if (field.tag >> 3 == PT_SAVED_STEPS)
             pt_tf_add_numbers(run, &field);
-        else if (field.tag == NUMBER_FIELD(PROFILE_HAS_TRACE))
+        else if (field.tag == NUMBER_FIELD(PT_SAVED_HAS_TRACE))
             run->model->has_trace = field.value;
-        else if (field.tag == NUMBER_FIELD(PROFILE_MISSES_STREAM))
+        else if (field.tag == NUMBER_FIELD(PT_SAVED_MISSES_STREAM))
             run->model->misses_accelerator_stream = field.value;
     }
     for (; run->unfinished.count > steps; run->unfinished.count--)

@@ -1,30 +1,17 @@
 /* One NodeExecStats. Nearly all the bytes of a run are these, so they are walked in place. */
+#include "core/model/tf_fields.h"
 #include "core/read/tensorflow/step.h"
 
-enum {
-    STATS_NAME = 1,
-    STATS_START_US = 2,
-    STATS_OP_END_US = 4,
-    STATS_END_US = 5,
-    STATS_ALLOCATOR = 6,
-    STATS_OUTPUT = 7,
-    STATS_LABEL = 8,
-    STATS_THREAD = 10,
-    STATS_MEMORY = 12,
-    STATS_START_NS = 13,
-    STATS_OP_END_NS = 15,
-    STATS_END_NS = 16,
-};
 enum { USE_ALLOCATOR = 1, USE_TOTAL, USE_PEAK, USE_LIVE, USE_IN_USE, USE_ALLOCATION };
 enum { ALLOCATION_AT_US = 1, ALLOCATION_BYTES };
-enum { OUTPUT_SLOT = 1, OUTPUT_TENSOR = 3, TENSOR_SHAPE = 2, TENSOR_BUFFER = 4 };
+enum { TENSOR_BUFFER = 4 };
 enum { BUFFER_REQUESTED = 1, BUFFER_ALLOCATED = 2, BUFFER_ADDRESS = 6 };
 enum { MEMORY_TEMP = 1, MEMORY_PERSISTENT = 3 };
 enum { MOST_SKIPPED_SLOTS = 64 };
 
 typedef struct {
     pt_tf_run *run;
-    int64_t numbers[STATS_END_NS + 1]; /* by field */
+    int64_t numbers[PT_RECORD_ALL_END_NS + 1]; /* by field */
     pt_bytes name, label;
     pt_tf_use use;
     pt_tf_record_detail detail;
@@ -138,12 +125,12 @@ static void read_output(reading *self, pt_bytes message)
     pt_tf_output output = {0};
     pt_tf_shape shape = 0;
     PT_TF_EACH_FIELD (run, field, message) {
-        if (field.tag == NUMBER_FIELD(OUTPUT_SLOT))
+        if (field.tag == NUMBER_FIELD(PT_OUTPUT_SLOT))
             output.slot = (int32_t)field.value;
-        if (field.tag != BYTES_FIELD(OUTPUT_TENSOR))
+        if (field.tag != BYTES_FIELD(PT_OUTPUT_TENSOR))
             continue;
         PT_TF_EACH_FIELD (run, part, field.bytes) {
-            if (part.tag == BYTES_FIELD(TENSOR_SHAPE))
+            if (part.tag == BYTES_FIELD(PT_TENSOR_SHAPE))
                 shape = pt_tf_read_shape(run, part.bytes);
             else if (part.tag == BYTES_FIELD(TENSOR_BUFFER))
                 read_buffer(run, part.bytes, &output);
@@ -169,21 +156,21 @@ static void read_fields(reading *self, pt_bytes message)
 {
     PT_TF_EACH_FIELD (self->run, field, message) {
         switch (field.tag) {
-        case BYTES_FIELD(STATS_NAME):
+        case BYTES_FIELD(PT_RECORD_NAME):
             self->name = field.bytes;
             break;
-        case BYTES_FIELD(STATS_LABEL):
+        case BYTES_FIELD(PT_RECORD_LABEL):
             self->label = field.bytes;
             break;
-        case BYTES_FIELD(STATS_ALLOCATOR):
+        case BYTES_FIELD(PT_RECORD_MEMORY):
             self->has_memory = true;
             read_allocator(self, field.bytes);
             break;
-        case BYTES_FIELD(STATS_OUTPUT):
+        case BYTES_FIELD(PT_RECORD_OUTPUT):
             self->has_memory = true;
             read_output(self, field.bytes);
             break;
-        case BYTES_FIELD(STATS_MEMORY):
+        case BYTES_FIELD(PT_RECORD_MEMORY_STATS):
             self->has_memory = true;
             read_memory(self, field.bytes);
             break;
@@ -304,19 +291,20 @@ void pt_tf_read_record(pt_tf_run *run, pt_bytes message)
                     .detail = {.outputs.start = (uint32_t)step->outputs.count,
                                .allocations.start = (uint32_t)step->gpu_allocations.count}};
     read_fields(&self, message);
-    pt_tf_record record = {.start_ns = nanoseconds(&self, STATS_START_NS, STATS_START_US),
-                           .length_ns = nanoseconds(&self, STATS_OP_END_NS, STATS_OP_END_US),
-                           .thread = (uint32_t)self.numbers[STATS_THREAD],
+    pt_tf_record record = {.start_ns = nanoseconds(&self, PT_RECORD_START_NS, PT_RECORD_START_US),
+                           .length_ns =
+                               nanoseconds(&self, PT_RECORD_OP_END_NS, PT_RECORD_OP_END_US),
+                           .thread = (uint32_t)self.numbers[PT_RECORD_THREAD],
                            .node = PT_NO_NODE};
     name_record(&self, &record);
     /* Tracers, unlike executors, may give only the end of the whole record. */
     if (record.length_ns == 0 && record.flags & PT_TF_SUFFIXED)
-        record.length_ns = nanoseconds(&self, STATS_END_NS, STATS_END_US);
+        record.length_ns = nanoseconds(&self, PT_RECORD_ALL_END_NS, PT_RECORD_ALL_END_US);
     if (self.has_memory)
         keep_memory(&self, &record);
     PT_TF_PUSH(run, step->records, record);
-    self.detail.start_us = self.numbers[STATS_START_US];
-    self.detail.op_end_us = pt_max(self.numbers[STATS_OP_END_US], 0);
+    self.detail.start_us = self.numbers[PT_RECORD_START_US];
+    self.detail.op_end_us = pt_max(self.numbers[PT_RECORD_OP_END_US], 0);
     if (run->ledger)
         PT_TF_PUSH(run, step->details, self.detail);
 }

@@ -1,9 +1,9 @@
 #include "core/read/tensorflow/run.h"
 
 #include "core/base/limits.h"
+#include "core/model/tf_fields.h"
 #include "core/read/tensorflow/unpack.h"
 
-enum { SHAPE_DIM = 2, SHAPE_UNKNOWN_RANK = 3, DIM_SIZE = 1 };
 enum { HIGHEST_RANK = 254 };
 
 pt_field pt_tf_field(pt_tf_run *run, pt_bytes message, uint32_t tag)
@@ -84,9 +84,9 @@ pt_tf_shape pt_tf_read_shape(pt_tf_run *run, pt_bytes message)
     const size_t mark = pt_tf_begin_list(run);
     bool is_unknown = false;
     PT_TF_EACH_FIELD (run, field, message) {
-        if (field.tag == BYTES_FIELD(SHAPE_DIM))
-            pt_tf_add_item(run, pt_tf_number(run, field.bytes, DIM_SIZE));
-        else if (field.tag == NUMBER_FIELD(SHAPE_UNKNOWN_RANK))
+        if (field.tag == BYTES_FIELD(PT_SHAPE_DIM))
+            pt_tf_add_item(run, pt_tf_number(run, field.bytes, PT_DIM_SIZE));
+        else if (field.tag == NUMBER_FIELD(PT_SHAPE_UNKNOWN_RANK))
             is_unknown = field.value != 0;
     }
     return is_unknown && run->unfinished.count == mark ? 0 : pt_tf_end_shape(run, mark);

@@ -1,12 +1,11 @@
 /* A RunMetadata: records by device, and perhaps the optimised graphs that ran. */
+#include "core/model/tf_fields.h"
 #include "core/read/tensorflow/files.h"
 #include "core/read/tensorflow/graph.h"
 #include "core/read/tensorflow/ledger.h"
 #include "core/read/tensorflow/step.h"
 
-enum { RUN_STEP_STATS = 1, RUN_PARTITION_GRAPH = 3, RUN_FUNCTION_GRAPHS = 4 };
-enum { RUN_DROPPED_OPS = 7001 }; /* written by our own recorder */
-enum { STEP_DEVICE = 1, DEVICE_NAME = 1, DEVICE_RECORD = 2 };
+enum { RUN_PARTITION_GRAPH = 3, RUN_FUNCTION_GRAPHS = 4 };
 enum { FUNCTION_PARTITION_GRAPH = 1, FUNCTION_WRITTEN_GRAPH = 2 };
 
 static void read_device(pt_tf_run *run, pt_tf_message *stats)
@@ -15,9 +14,9 @@ static void read_device(pt_tf_run *run, pt_tf_message *stats)
     const size_t first = step->records.count;
     pt_str name = 0;
     while (pt_tf_message_next(stats) && pt_tf_message_load(stats)) {
-        if (stats->field.tag == BYTES_FIELD(DEVICE_RECORD))
+        if (stats->field.tag == BYTES_FIELD(PT_DEVICE_RECORD))
             pt_tf_read_record(run, stats->field.bytes);
-        else if (stats->field.tag == BYTES_FIELD(DEVICE_NAME))
+        else if (stats->field.tag == BYTES_FIELD(PT_DEVICE_NAME))
             name = pt_tf_string(run, stats->field.bytes);
         pt_tf_check(run, stats, "record");
     }
@@ -29,7 +28,7 @@ static void read_device(pt_tf_run *run, pt_tf_message *stats)
 static void read_step_stats(pt_tf_run *run, pt_tf_message *stats)
 {
     while (pt_tf_message_next(stats)) {
-        if (stats->field.tag != BYTES_FIELD(STEP_DEVICE))
+        if (stats->field.tag != BYTES_FIELD(PT_STEP_STATS_DEVICE))
             continue;
         pt_tf_message device = pt_tf_message_enter(stats);
         read_device(run, &device);
@@ -39,7 +38,7 @@ static void read_step_stats(pt_tf_run *run, pt_tf_message *stats)
 
 static void read_optimised_node(pt_tf_run *run, pt_bytes message)
 {
-    const pt_node_id id = pt_tf_need_vertex(run, pt_tf_bytes(run, message, PT_TF_NODE_NAME));
+    const pt_node_id id = pt_tf_need_vertex(run, pt_tf_bytes(run, message, PT_DEF_NAME));
     if (id == PT_NO_NODE || run->vertices.items[id].ran.attrs)
         return;
     pt_tf_vertex *vertex = &run->vertices.items[id];
@@ -51,7 +50,7 @@ static void read_optimised_node(pt_tf_run *run, pt_bytes message)
 static void read_partition(pt_tf_run *run, pt_tf_message *graph)
 {
     while (pt_tf_message_next(graph) && pt_tf_message_load(graph)) {
-        if (graph->field.tag == BYTES_FIELD(PT_TF_GRAPH_NODE))
+        if (graph->field.tag == BYTES_FIELD(PT_GRAPH_NODE))
             read_optimised_node(run, graph->field.bytes);
         pt_tf_check(run, graph, "node");
     }
@@ -90,11 +89,11 @@ static bool read_run_metadata(pt_tf_run *run, pt_tf_message *file, spare_graphs 
 {
     bool has_stats = false;
     while (pt_tf_message_next(file)) {
-        if (file->field.tag == BYTES_FIELD(RUN_STEP_STATS)) {
+        if (file->field.tag == BYTES_FIELD(PT_RUN_STEP_STATS)) {
             pt_tf_message stats = pt_tf_message_enter(file);
             read_step_stats(run, &stats);
             has_stats = true;
-        } else if (file->field.tag == NUMBER_FIELD(RUN_DROPPED_OPS)) {
+        } else if (file->field.tag == NUMBER_FIELD(PT_RUN_DROPPED_OPS)) {
             pt_builder_warn(
                 run->builder, file->field.value,
                 "of the ops had to be dropped by the recorder, so totals are too small; give it "
@@ -130,7 +129,7 @@ bool pt_tf_read_run_data(pt_tf_run *run, pt_tf_message *file, int64_t step)
     bool ok = !file->parser->failed;
     if (ok && has_stats) {
         PT_TF_EACH_FIELD (run, field, pt_buffer_bytes(&spare.partitions))
-            if (field.tag == BYTES_FIELD(PT_TF_GRAPH_NODE))
+            if (field.tag == BYTES_FIELD(PT_GRAPH_NODE))
                 read_optimised_node(run, field.bytes);
         pt_tf_step_end(run);
         pt_tf_ledger_note_coverage(run);

@@ -1,6 +1,8 @@
 #include "core/read/tensorflow/stacks.h"
 
-enum { CODE_DEF_TRACE = 1, LONGEST_TFPROF_FUNCTION = 19, TFPROF_FUNCTION_STEM = 17 };
+#include "core/model/tf_fields.h"
+
+enum { LONGEST_TFPROF_FUNCTION = 19, TFPROF_FUNCTION_STEM = 17 };
 
 void pt_tf_stacks_add(pt_tf_stack_reader *stacks, pt_node_id vertex, pt_bytes code_def)
 {
@@ -15,8 +17,8 @@ void pt_tf_stacks_add(pt_tf_stack_reader *stacks, pt_node_id vertex, pt_bytes co
 void pt_tf_stacks_add_string(pt_tf_stack_reader *stacks, pt_bytes entry)
 {
     pt_tf_run *run = stacks->run;
-    const pt_str text = pt_tf_string(run, pt_tf_bytes(run, entry, PT_TF_MAP_VALUE));
-    const int64_t id = pt_tf_number(run, entry, PT_TF_MAP_KEY);
+    const pt_str text = pt_tf_string(run, pt_tf_bytes(run, entry, PT_MAP_VALUE));
+    const int64_t id = pt_tf_number(run, entry, PT_MAP_KEY);
     pt_tf_require(run, pt_map_put(&stacks->string_of_id, (uint64_t)id, text + 1));
 }
 
@@ -84,7 +86,7 @@ static pt_tf_stack decode_stack(pt_tf_stack_reader *stacks, pt_bytes code_def, s
     pt_tf_run *run = stacks->run;
     pt_tf_stack stack = {.frames.start = (uint32_t)run->model->stack.count};
     PT_TF_EACH_FIELD (run, field, code_def) {
-        if (field.tag != BYTES_FIELD(CODE_DEF_TRACE))
+        if (field.tag != BYTES_FIELD(PT_CODE_TRACE))
             continue;
         const pt_str id = pt_intern(&stacks->traces, field.bytes.size ? field.bytes : blank_trace);
         if (!pt_tf_require(run, id != 0) || run->is_damaged || run->is_out_of_memory ||

@@ -265,8 +265,7 @@ static bool add_line(reader *self, bool is_nested)
 bool pt_xspace_add_plane(pt_xspace *space, size_t index)
 {
     const pt_xplane *plane = &space->planes.items[index];
-    const pt_str device = pt_builder_string(
-        space->builder, plane->name.size ? plane->name : pt_bytes_of("(unnamed)"));
+    const pt_str device = pt_builder_string(space->builder, pt_or_unnamed(plane->name));
     pt_xroles roles = {.plane = plane, .hlo = &space->hlo};
     bool ok = true;
     for (size_t i = 0; ok && i < plane->lines.count; i++) {

@@ -56,7 +56,6 @@ static const char *const stat_names[PT_XSTAT_COUNT] = {
 };
 
 static const pt_bytes nothing = {"", 0};
-static const pt_bytes unnamed = {"(unnamed)", sizeof "(unnamed)" - 1};
 
 static bool fail_damaged(const pt_xplane *plane, pt_bytes message, const char *what, pt_error *err)
 {
@@ -177,7 +176,7 @@ static bool add_stat_name(pt_xplane *plane, pt_bytes entry, pt_error *err)
 
 static bool store_type(pt_xplane *plane, pt_xevent_type type, const pt_xstats *stats)
 {
-    type.label = type.label.size ? type.label : type.name.size ? type.name : unnamed;
+    type.label = type.label.size ? type.label : pt_or_unnamed(type.name);
     type.is_marker =
         pt_bytes_starts(type.name, "ThreadpoolListener::") || pt_bytes_starts(type.name, "end: ");
     type.first_stat = (uint32_t)plane->type_stats.count;
