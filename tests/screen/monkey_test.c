@@ -89,6 +89,7 @@ static bool fail_allocation(int number, const char *arguments, const char *const
     await_restored();
     ck_assert_msg(status <= has_failed && has_failed == !!pt_bytes_find(all_bytes(), "of memory"),
                   "status %d after failing allocation %d:\n%.3000s", status, number, screen_text());
+    ck_assert_msg(!pt_bytes_find(all_bytes(), "inside curses"), "a crash at allocation %d", number);
     return has_failed;
 }
 
@@ -107,8 +108,26 @@ START_TEST(a_failed_allocation_gives_a_message_and_a_restored_terminal)
 }
 END_TEST
 
+#ifndef __SANITIZE_ADDRESS__ /* which lifts --max-memory */
+START_TEST(a_lack_of_memory_inside_curses_gives_a_message_too)
+{
+    write_stacks();
+    explore("--max-memory 20M " STACKS);
+    set_blind(true);
+    resize(5000, 5000);
+    ck_assert_int_eq(await_exit(), 1);
+    set_blind(false);
+    await_restored();
+    assert_contains(all_bytes().data, "proftree: out of memory inside curses");
+}
+END_TEST
+#endif
+
 TEST_SUITE(monkey)
 {
+#ifndef __SANITIZE_ADDRESS__
+    tcase_add_test(tests, a_lack_of_memory_inside_curses_gives_a_message_too);
+#endif
     tcase_add_loop_test(tests, a_monkey_cannot_crash_or_hang_it, 0, 5);
     tcase_add_loop_test(tests, a_failed_allocation_gives_a_message_and_a_restored_terminal, 0, 2);
 }

@@ -1,6 +1,7 @@
 #include "tui/screen/signals.h"
 
 #include "core/base/bytes.h"
+#include "tui/message.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -43,10 +44,34 @@ static void take_default_action(int number)
     sigaction(number, &ours, NULL);
 }
 
+_Noreturn void signals_end_for_memory(void)
+{
+    hand_back();
+    send_text(
+        STDERR_FILENO,
+        "proftree: out of memory inside curses; raise --max-memory, or use `proftree report`\n");
+    _exit(STATUS_FAILED);
+}
+
 static void on_fatal(int number)
 {
     hand_back();
     take_default_action(number == SIGALRM && ending ? ending : number);
+}
+
+/* Curses does not survive a failed allocation. It crashes or exits, and only errno tells why. */
+static void on_crash(int number)
+{
+    if (errno == ENOMEM)
+        signals_end_for_memory();
+    on_fatal(number);
+}
+
+static void on_exit_from_curses(void)
+{
+    if (terminal && errno == ENOMEM)
+        signals_end_for_memory();
+    hand_back();
 }
 
 static void suspend(void)
@@ -87,8 +112,8 @@ static struct {
 } caught[] = {
     {.number = SIGINT, on_signal},   {.number = SIGTERM, on_signal}, {.number = SIGHUP, on_signal},
     {.number = SIGTSTP, on_signal},  {.number = SIGCONT, on_signal}, {.number = SIGALRM, on_fatal},
-    {.number = SIGWINCH, on_signal}, {.number = SIGQUIT, on_fatal},  {.number = SIGSEGV, on_fatal},
-    {.number = SIGBUS, on_fatal},    {.number = SIGABRT, on_fatal},  {.number = SIGFPE, on_fatal},
+    {.number = SIGWINCH, on_signal}, {.number = SIGQUIT, on_fatal},  {.number = SIGSEGV, on_crash},
+    {.number = SIGBUS, on_fatal},    {.number = SIGABRT, on_crash},  {.number = SIGFPE, on_fatal},
     {.number = SIGILL, on_fatal},    {.number = SIGXCPU, on_fatal},  {.number = SIGUSR1, on_fatal},
     {.number = SIGUSR2, on_fatal},
 };
@@ -111,7 +136,7 @@ bool signals_catch(const struct handover *handover, pt_error *err)
     fcntl(wake[0], F_SETFL, O_NONBLOCK);
     fcntl(wake[1], F_SETFL, O_NONBLOCK);
     terminal = handover;
-    atexit(hand_back); /* curses exits by itself when memory runs out */
+    atexit(on_exit_from_curses);
     provide_handler_stack();
     for (size_t i = 0; i < PT_COUNT(caught); i++) {
         const struct sigaction ours = {.sa_handler = caught[i].handler,

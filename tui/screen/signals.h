@@ -28,6 +28,9 @@ void signals_drain(void);
 bool signals_ending(void);
 void signals_end_by(int number);
 
+/* Restores the terminal without curses, says that memory ran out, and exits. */
+_Noreturn void signals_end_for_memory(void);
+
 /* At first Ctrl-C ends the program. After this call it is only noted, for signals_take_interrupt.
  */
 void signals_soften_interrupt(void);

@@ -60,7 +60,15 @@ bool terminal_is_capable(void)
     if (keyboard < 0)
         return false;
     close(keyboard);
-    return look_up_term() != TERM_DUMB;
+
+    /* Even reading terminfo can crash for lack of memory. */
+    static const struct handover untouched = {.tty = -1};
+    pt_error err;
+    if (!signals_catch(&untouched, &err))
+        return true; /* and starting will say what is wrong */
+    const bool is_capable = look_up_term() != TERM_DUMB;
+    signals_release();
+    return is_capable;
 }
 
 /* Appends a control string, less the delay that terminfo may write at its end as $<2>. */
@@ -120,13 +128,15 @@ static bool start_curses(pt_error *err)
     errno = 0;
     terminal.screen =
         newterm(terminal.is_guessed ? FALLBACK_TERM : NULL, stdout, terminal.keyboard);
-    if (!terminal.screen && errno == ENOMEM)
+    if (!terminal.screen && (errno == ENOMEM || !terminal.is_guessed))
         return pt_fail_memory(err);
     if (!terminal.screen)
         return pt_fail(err, PT_BAD_INPUT,
                        "terminfo knows neither TERM nor " FALLBACK_TERM
                        "; install ncurses-base, or use `proftree report`");
     prepare_handover();
+    if (!termname())
+        signals_end_for_memory();
     set_modes();
     return true;
 }
@@ -149,13 +159,13 @@ bool terminal_start(pt_error *err)
     return false;
 }
 
+/* The screen is not freed: after a failed allocation of its own, curses frees a block twice. */
 void terminal_stop(void)
 {
     terminal_report_mouse(false);
     flushinp(); /* or the shell would get the mouse reports that are on their way */
     endwin();
     signals_release();
-    delscreen(terminal.screen);
     fclose(terminal.keyboard);
 }
 
@@ -173,8 +183,9 @@ bool terminal_has_unicode(void)
 static void follow_size(void)
 {
     struct winsize size;
-    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col)
-        resize_term(size.ws_row, size.ws_col);
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col &&
+        resize_term(size.ws_row, size.ws_col) == ERR && errno == ENOMEM)
+        signals_end_for_memory(); /* its windows are now of two sizes */
     terminal_repaint();
 }
 
@@ -182,6 +193,7 @@ bool terminal_wait(int timeout_ms)
 {
     struct pollfd watched[] = {{terminal.handover.tty, POLLIN, 0},
                                {signals_descriptor(), POLLIN, 0}};
+    errno = 0; /* a lack of memory that was survived explains no later crash */
     const int ready = poll(watched, PT_COUNT(watched), timeout_ms);
     if (watched[0].revents & (POLLHUP | POLLERR | POLLNVAL))
         signals_end_by(SIGHUP);
