@@ -8,6 +8,23 @@
 
 #define PROMPT "tfprof> "
 
+/* A program may wait for each answer, so lines cannot come through a pt_source, which reads ahead.
+ */
+static bool drop_byte_order_mark(pt_buffer *line, pt_error *err)
+{
+    static const char mark[] = "\xEF\xBB\xBF";
+    const pt_bytes text = pt_buffer_bytes(line);
+    if (pt_bytes_starts(text, "\xFF\xFE") || pt_bytes_starts(text, "\xFE\xFF"))
+        return pt_fail(err, PT_BAD_INPUT,
+                       "standard input: the commands are in UTF-16; pipe them through `iconv -f "
+                       "UTF-16 -t UTF-8`");
+    if (pt_bytes_starts(text, mark)) {
+        line->size -= strlen(mark);
+        memmove(line->data, line->data + strlen(mark), line->size);
+    }
+    return true;
+}
+
 static bool read_plain(pt_buffer *line, pt_error *err)
 {
     int c = getchar();
@@ -18,7 +35,7 @@ static bool read_plain(pt_buffer *line, pt_error *err)
         pt_error_prefix(err, "standard input");
         return false;
     }
-    return pt_buffer_check(line, err) &&
+    return pt_buffer_check(line, err) && drop_byte_order_mark(line, err) &&
            (c != EOF || line->size > 0 || pt_fail(err, PT_CANCELLED, "end of input"));
 }
 
