@@ -40,9 +40,9 @@ typedef struct {
 typedef struct {
     const char *path; /* a file, or "-"; with `bytes`, only a name for messages */
     pt_bytes bytes;   /* the contents, unless `data` is NULL */
+    bool lacks_flops; /* for an op log: it may be just a program's notes, so work flops out */
     bool has_step;    /* for a RunMetadata: its step. Otherwise its file name says */
     int64_t step;
-    bool lacks_flops; /* for an op log: it may be just a program's notes, so work flops out */
     const pt_reader *reader; /* NULL to find it by content */
 } pt_input;
 

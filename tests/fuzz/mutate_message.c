@@ -118,7 +118,7 @@ static bool mutate_within(pt_bytes file, pt_bytes message, int depth, uint64_t *
                           pt_buffer *into)
 {
     placed_field picked;
-    if (depth > MOST_DEPTH || !pick_field(message, random, &picked))
+    if (!message.data || depth > MOST_DEPTH || !pick_field(message, random, &picked))
         return false;
     pt_buffer_add(into, pt_bytes_between(message.data, picked.whole.data));
     pt_buffer inner = {0};

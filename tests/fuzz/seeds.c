@@ -91,6 +91,7 @@ static void seed_from_file(const seeding *self, const char *path)
     const pt_bytes file = pt_buffer_bytes(&contents);
     pt_field field;
     if (reader && (reader == self->target->reader || is_named(self, "detect") ||
+                   (is_named(self, "graph-text") && reader == &pt_reader_graph_def) ||
                    (is_named(self, "text-proto") && strstr(path, ".pbtxt")) ||
                    (is_named(self, "json") && strstr(path, ".json"))))
         self->use(self->target, file, self->context);
@@ -100,8 +101,7 @@ static void seed_from_file(const seeding *self, const char *path)
     else if (reader == &pt_reader_saved_model && is_named(self, "meta-graph") &&
              pt_wire_find(file, PT_TAG(SAVED_META_GRAPH, PT_WIRE_BYTES), &field))
         self->use(self->target, field.bytes, self->context);
-    else if (reader == &pt_reader_graph_def && is_named(self, "graph-text"))
-        self->use(self->target, file, self->context);
+
     else if (reader && is_named(self, "event-record"))
         seed_event(self, reader, file);
     pt_buffer_free(&contents);
