@@ -9,6 +9,7 @@
 #include "core/capture/graph_text.h"
 #include "core/read/load.h"
 #include "core/read/tensorflow/tensorflow.h"
+#include "core/read/xplane/xplane.h"
 #include "core/tfprof/tfprof.h"
 #include "core/view/listing.h"
 #include "proto/tensorflow.pb-c.h"
@@ -54,8 +55,22 @@ static bool read_as(const pt_reader *reader, pt_bytes contents)
     return load_and_exercise(inputs, reader == &pt_reader_op_log ? 2 : 1, choice_of(contents));
 }
 
+/* A search of folders looks into a trace in this way. */
+static void peek(const pt_reader *reader, pt_bytes input)
+{
+    pt_source *source = pt_source_from_bytes(input, &err);
+    int64_t rank;
+    pt_bytes host = {0};
+    if (source && reader->peek_rank)
+        reader->peek_rank(source, &rank);
+    else if (source && reader == &pt_reader_xplane)
+        pt_xplane_peek_host(source, &host, &err);
+    pt_source_close(source);
+}
+
 static bool fuzz_reader(const fuzz_target *self, pt_bytes input)
 {
+    peek(self->reader, input);
     return read_as(self->reader, input);
 }
 

@@ -3,9 +3,7 @@
 #define PT_TESTS_FUZZ_TARGETS_H
 
 #include "core/read/reader.h"
-
-/* Separates the files of one run in an input of the target `detect`. */
-#define NEXT_FILE "\n--next file--\n"
+#include "tests/support/seed.h"
 
 typedef struct fuzz_target {
     const char *name;

@@ -2,6 +2,7 @@
 
 #include "core/base/encode.h"
 #include "core/view/tree.h"
+#include "tests/support/seed.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -58,9 +59,10 @@ pt_bytes wire_message(const char *format, ...)
 pt_profile *read_contents(pt_bytes contents)
 {
     const pt_load_options options = {.build.keep_executions = true};
+    const pt_input input = {.path = "input", .bytes = contents};
     pt_error err;
-    pt_profile *profile =
-        pt_load(&(pt_input){.path = "input", .bytes = contents}, 1, &options, &err);
+    offer_as_seed(&input, 1);
+    pt_profile *profile = pt_load(&input, 1, &options, &err);
     assert_ok(profile, err);
     return profile;
 }

@@ -1,5 +1,7 @@
 #include "tests/support/tensorflow_files.h"
 
+#include "tests/support/seed.h"
+
 static PT_ARRAY(pt_profile *) kept_profiles;
 
 pt_bytes wire_of(const ProtobufCMessageDescriptor *type, const char *text)
@@ -27,6 +29,7 @@ static const pt_profile *kept(pt_profile *profile, const pt_error *err)
 const pt_profile *load_inputs(pt_build_options options, const pt_input *inputs, size_t count)
 {
     pt_error err = {0};
+    offer_as_seed(inputs, count);
     return kept(pt_load(inputs, count, &(pt_load_options){.build = options}, &err), &err);
 }
 

@@ -1,6 +1,7 @@
 #include "tests/support/trace_events.h"
 
 #include "core/read/chrome/chrome.h"
+#include "tests/support/seed.h"
 
 static PT_ARRAY(pt_profile *) kept_profiles;
 
@@ -27,6 +28,7 @@ pt_profile *try_trace(pt_bytes bytes, pt_error *err)
 const pt_profile *trace_of_bytes(pt_bytes bytes)
 {
     pt_error err = {0};
+    offer_as_seed(&(pt_input){.bytes = bytes}, 1);
     pt_profile *profile = try_trace(bytes, &err);
     assert_ok(profile, err);
     ck_assert(PT_PUSH(kept_profiles, profile));
