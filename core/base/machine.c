@@ -108,8 +108,7 @@ static int64_t affinity_limit(const char *root)
     for (char line[LONGEST_LINE]; fgets(line, sizeof line, status);)
         if (pt_bytes_starts(pt_bytes_of(line), key))
             for (const char *digit = line + strlen(key); *digit; digit++)
-                for (unsigned bits = pt_digit_value(*digit) % PT_NO_DIGIT; bits > 0; bits /= 2)
-                    cores += bits % 2;
+                cores += __builtin_popcount(pt_digit_value(*digit) % PT_NO_DIGIT);
     fclose(status);
     return cores ? cores : INT64_MAX;
 }

@@ -43,11 +43,12 @@ typedef struct {
     registry by_identity, by_unpacked_path, by_stem;
 } registries;
 
-static const pt_input *original_of(registries *seen, const pt_input *input)
+static const pt_input *original_of(registries *seen, const pt_file *file)
 {
+    const pt_input *input = &file->input;
+    const bool is_pipe = file->source != NULL;
     struct stat about;
-    if (input->bytes.data || !adds_up(input->reader) || pt_is_pipe(input->path) ||
-        stat(input->path, &about) != 0)
+    if (input->bytes.data || !adds_up(input->reader) || is_pipe || stat(input->path, &about) != 0)
         return NULL;
     const pt_identity identity = pt_identity_of(&about);
     const pt_bytes path = pt_bytes_of(input->path);
@@ -70,7 +71,7 @@ bool pt_warn_of_copies(pt_builder *builder, const pt_file *files, size_t count, 
     const pt_input *copy = NULL, *original = NULL;
     uint64_t copies = 0;
     for (size_t i = 0; count > 1 && i < count; i++) {
-        const pt_input *earlier = original_of(&seen, &files[i].input);
+        const pt_input *earlier = original_of(&seen, &files[i]);
         if (earlier && copies++ == 0) {
             copy = &files[i].input;
             original = earlier;

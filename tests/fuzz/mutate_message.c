@@ -1,6 +1,7 @@
 #include "core/base/encode.h"
 #include "core/base/wire.h"
 #include "tests/fuzz/mutate.h"
+#include "tests/support/framing.h"
 #include "tests/support/random.h"
 
 enum { MOST_FIELD_NUMBER = 20, MOST_COPIES = 40, MOST_DEPTH = 30, TRIES = 20 };
@@ -63,8 +64,7 @@ static void add_field(pt_buffer *into, pt_field field)
     if (type == PT_WIRE_VARINT || type == PT_WIRE_BYTES)
         pt_encode_varint(into, type == PT_WIRE_BYTES ? field.bytes.size : field.value);
     else
-        for (int shift = 0; shift < (type == PT_WIRE_FIXED64 ? 64 : 32); shift += 8)
-            pt_buffer_char(into, (char)(field.value >> shift));
+        add_little_endian(into, field.value, type == PT_WIRE_FIXED64 ? 8 : 4);
     pt_buffer_add(into, field.bytes);
 }
 

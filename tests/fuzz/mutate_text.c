@@ -1,8 +1,6 @@
 #include "tests/fuzz/mutate.h"
 #include "tests/support/random.h"
 
-#include <ctype.h>
-
 enum { MOST_DEPTH = 64 };
 
 typedef enum { NUMBER, STRING, GROUP, TOKEN_KINDS } token_kind;
@@ -30,8 +28,7 @@ static const char *end_of_string(const char *at, const char *end)
 /* A group of a text proto takes its field's name along. */
 static const char *start_of_group(const char *text, const char *brace)
 {
-    while (brace > text &&
-           (isalpha((unsigned char)brace[-1]) || brace[-1] == '_' || brace[-1] == ' '))
+    while (brace > text && (pt_is_letter(brace[-1]) || brace[-1] == '_' || brace[-1] == ' '))
         brace--;
     return brace;
 }
@@ -48,8 +45,8 @@ static pt_bytes pick_token(pt_bytes text, token_kind kind, uint64_t *random)
             at = end_of_string(at, end);
             offer(&draw, STRING, start + 1, at);
             at += at < end;
-        } else if (isdigit((unsigned char)*start) || *start == '-') {
-            while (at < end && (isdigit((unsigned char)*at) || *at == '.'))
+        } else if (pt_is_digit(*start) || *start == '-') {
+            while (at < end && (pt_is_digit(*at) || *at == '.'))
                 at++;
             offer(&draw, NUMBER, start, at);
         } else if ((*start == '{' || *start == '[') && depth < MOST_DEPTH) {

@@ -101,7 +101,6 @@ static void seed_from_file(const seeding *self, const char *path)
     else if (reader == &pt_reader_saved_model && is_named(self, "meta-graph") &&
              pt_wire_find(file, PT_TAG(SAVED_META_GRAPH, PT_WIRE_BYTES), &field))
         self->use(self->target, field.bytes, self->context);
-
     else if (reader && is_named(self, "event-record"))
         seed_event(self, reader, file);
     pt_buffer_free(&contents);

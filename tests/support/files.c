@@ -23,13 +23,6 @@ void write_text(const char *path, const char *contents)
     write_bytes(path, pt_bytes_of(contents));
 }
 
-static pt_bytes keep_and_free(pt_buffer *buffer)
-{
-    const pt_bytes kept = keep_until_test_ends(pt_buffer_bytes(buffer));
-    pt_buffer_free(buffer);
-    return kept;
-}
-
 pt_bytes read_bytes(const char *path)
 {
     FILE *file = fopen(path, "rb");
@@ -39,7 +32,7 @@ pt_bytes read_bytes(const char *path)
     for (size_t count; (count = fread(chunk, 1, sizeof chunk, file)) > 0;)
         pt_buffer_add(&contents, (pt_bytes){chunk, count});
     fclose(file);
-    return keep_and_free(&contents);
+    return keep_buffer(&contents);
 }
 
 pt_bytes read_inflated(const char *path)
@@ -51,7 +44,7 @@ pt_bytes read_inflated(const char *path)
     for (int count; (count = gzread(file, chunk, sizeof chunk)) > 0;)
         pt_buffer_add(&contents, (pt_bytes){chunk, (size_t)count});
     ck_assert_int_eq(gzclose(file), Z_OK);
-    return keep_and_free(&contents);
+    return keep_buffer(&contents);
 }
 
 pt_bytes gzipped(pt_bytes contents)
@@ -67,7 +60,7 @@ pt_bytes gzipped(pt_bytes contents)
     ck_assert_int_eq(deflate(&gzip, Z_FINISH), Z_STREAM_END);
     packed.size = gzip.total_out;
     deflateEnd(&gzip);
-    return keep_and_free(&packed);
+    return keep_buffer(&packed);
 }
 
 pt_bytes keep_buffer(pt_buffer *buffer)

@@ -29,7 +29,7 @@ static pt_bytes field(uint32_t number, pt_bytes payload)
 static void add_event(pt_buffer *file, char step, pt_bytes what)
 {
     pt_buffer event = {0};
-    pt_encode_present_int(&event, 2, step);
+    pt_encode_present_int(&event, PT_TF_EVENT_STEP, step);
     pt_buffer_add(&event, what);
     add_event_record(file, keep_buffer(&event));
 }

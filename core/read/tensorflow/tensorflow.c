@@ -117,6 +117,7 @@ static const ProtobufCMessageDescriptor *type_of(const job *file, pt_source *sou
 
 static bool read_message(pt_tf_run *run, const job *file, pt_source *source, pt_error *err)
 {
+    /* An op log is final for tfprof's command, while its API works out the flops that one lacks. */
     run->has_logged_flops |= is(file, &pt_reader_op_log) && !file->input.lacks_flops;
     pt_tf_parser parser;
     pt_tf_message message = pt_tf_message_open(&parser, source, type_of(file, source),
@@ -171,15 +172,14 @@ static bool read_file(pt_tf_run *run, job *file, phase which, pt_error *err)
 
 static bool read_files(pt_tf_run *run, job *files, size_t count, pt_error *err)
 {
-    uint32_t *by_step = pt_zeroed(count, sizeof *by_step);
     bool has_run_data = false;
-    for (uint32_t i = 0; by_step && i < count; i++) {
-        by_step[i] = i;
+    for (size_t i = 0; i < count; i++)
         has_run_data |= has_part_in(&files[i], STEPS);
-    }
-    bool ok = (by_step && number_steps(files, count) &&
-               pt_sort_ids(by_step, count, compare_steps, files)) ||
-              pt_fail_memory(err);
+    uint32_t *by_step =
+        number_steps(files, count) ? pt_ids_in_order(count, compare_steps, files) : NULL;
+    if (!by_step)
+        return pt_fail_memory(err);
+    bool ok = true;
     prefer_saved_profile(run, files, count);
     for (phase which = 0; ok && which < PHASE_COUNT; which++) {
         for (size_t i = 0; ok && i < count; i++) {
