@@ -10,13 +10,20 @@
 
 typedef struct pt_builder pt_builder;
 
+/* How much the profile keeps of a TensorFlow run as tfprof sees it. Each includes those before. */
+typedef enum {
+    PT_TF_NO_DETAIL,
+    PT_TF_FOR_TABLES,    /* the nodes; this and the next leave at_peak out of the profile */
+    PT_TF_FOR_TIMELINES, /* the records of each step, so enough for all of tfprof's commands */
+    PT_TF_IN_FULL,       /* attrs and outputs, for writing a ProfileProto */
+} pt_tf_detail;
+
 typedef struct {
     pt_rules rules;
-    int64_t batch;            /* stands for an unknown batch size; 0 for none */
-    pt_chip peaks;            /* stand for those of every device, unless all 0 */
-    bool keep_executions;     /* for a timeline, and the single calls of a row */
-    bool keep_tensorflow;     /* for tfprof's commands and for writing a ProfileProto */
-    bool tables_only;         /* and no more of it than their tables need: no records, no at_peak */
+    int64_t batch;        /* stands for an unknown batch size; 0 for none */
+    pt_chip peaks;        /* stand for those of every device, unless all 0 */
+    bool keep_executions; /* for a timeline, and the single calls of a row */
+    pt_tf_detail keep_tensorflow;
     size_t most_packed_bytes; /* if not 0, kept executions are left packed; see calls.h */
     pt_progress progress;
     unsigned threads; /* that the reading of one file may use; the load sets it */

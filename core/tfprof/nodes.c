@@ -2,25 +2,6 @@
 
 #include "core/base/sort.h"
 
-static int compare_strings(const void *profile, uint32_t a, uint32_t b)
-{
-    if (a == b)
-        return 0;
-    return pt_bytes_compare(pt_profile_bytes(profile, a), pt_profile_bytes(profile, b));
-}
-
-bool pt_tfprof_sort_strings(const pt_profile *profile, pt_ids *strings)
-{
-    if (!pt_sort_ids(strings->items, strings->count, compare_strings, profile))
-        return false;
-    size_t distinct = 0;
-    for (size_t i = 0; i < strings->count; i++)
-        if (distinct == 0 || strings->items[i] != strings->items[distinct - 1])
-            strings->items[distinct++] = strings->items[i];
-    strings->count = distinct;
-    return true;
-}
-
 pt_bytes pt_tfprof_node_name(const pt_profile *profile, pt_node_id node)
 {
     return pt_profile_bytes(profile, profile->tensorflow->nodes.items[node].name);

@@ -4,9 +4,6 @@
 
 #include "core/tfprof/view.h"
 
-/* Puts ids of the profile's strings in name order, each once. False when memory runs out. */
-bool pt_tfprof_sort_strings(const pt_profile *profile, pt_ids *strings);
-
 pt_bytes pt_tfprof_node_name(const pt_profile *profile, pt_node_id node);
 
 /* Fills the empty `nodes` with all of them. False when memory runs out. */

@@ -2,7 +2,7 @@
 
 #include "core/base/map.h"
 #include "core/base/syntax/wire.h"
-#include "core/read/tensorflow/model.h"
+#include "core/read/tensorflow/execs.h"
 #include "core/tfprof/protos.h"
 #include "core/tfprof/tfprof.h"
 #include "proto/tf_fields.h"
@@ -72,22 +72,21 @@ static uint32_t write_device_times(const profile_writer *writer, const pt_tf_int
     return done;
 }
 
-static void write_memory(const profile_writer *writer, const pt_tf_memory *memory)
+static void write_memory(pt_buffer *into, const pt_tf_execs *unpacked, const pt_tf_memory *memory)
 {
-    pt_buffer *into = writer->into;
     const size_t mark = pt_encode_begin(into, EXEC_MEMORY);
     pt_encode_int(into, MEMORY_TIME, memory->at_us);
     pt_encode_int(into, MEMORY_HOST_TEMP, memory->host_temp);
     pt_encode_int(into, MEMORY_HOST_PERSISTENT, memory->host_persistent);
     pt_encode_int(into, MEMORY_ACCELERATOR_TEMP, memory->accelerator_temp);
     pt_encode_int(into, MEMORY_ACCELERATOR_PERSISTENT, memory->accelerator_persistent);
-    pt_encode_int(into, MEMORY_REQUESTED, memory->requested);
-    pt_encode_int(into, MEMORY_PEAK, memory->peak);
-    pt_encode_int(into, MEMORY_RESIDUAL, memory->residual);
-    pt_encode_int(into, MEMORY_OUTPUT, memory->output);
+    pt_encode_int(into, MEMORY_REQUESTED, memory->use.requested);
+    pt_encode_int(into, MEMORY_PEAK, memory->use.peak);
+    pt_encode_int(into, MEMORY_RESIDUAL, memory->use.residual);
+    pt_encode_int(into, MEMORY_OUTPUT, memory->use.output);
     pt_encode_int(into, MEMORY_IN_USE, memory->allocator_in_use);
     for (uint32_t i = 0; i < memory->outputs.count; i++) {
-        const pt_tf_output *output = &writer->model->outputs.items[memory->outputs.start + i];
+        const pt_tf_output *output = &unpacked->outputs.items[memory->outputs.start + i];
         const pt_tfprof_entry entry = pt_tfprof_begin_entry(into, MEMORY_OUTPUTS, output->slot);
         pt_encode_int(into, OUTPUT_BYTES, output->bytes);
         pt_encode_int(into, OUTPUT_ADDRESS, (int64_t)output->address);
@@ -96,29 +95,46 @@ static void write_memory(const profile_writer *writer, const pt_tf_memory *memor
     pt_encode_end(into, mark);
 }
 
-static void write_exec(const profile_writer *writer, const pt_tf_exec *exec)
+static void write_exec(const profile_writer *writer, const pt_tf_execs *unpacked)
 {
-    const pt_tf_model *model = writer->model;
+    const pt_tf_exec *exec = &PT_LAST(unpacked->execs);
     pt_buffer *into = writer->into;
     const pt_tfprof_entry entry = pt_tfprof_begin_entry(into, PT_SAVED_NODE_EXECS, exec->step);
     pt_encode_int(into, EXEC_RUN_COUNT, exec->run_count);
     pt_encode_int(into, EXEC_START, exec->start_us);
     pt_encode_int(into, EXEC_END, exec->end_us);
     for (uint32_t i = 0; i < exec->intervals.count;)
-        i += write_device_times(writer, &model->intervals.items[exec->intervals.start + i],
+        i += write_device_times(writer, &unpacked->intervals.items[exec->intervals.start + i],
                                 exec->intervals.count - i);
     for (uint32_t i = 0; i < exec->devices.count; i++)
-        write_text(writer, EXEC_DEVICES, model->devices.items[exec->devices.start + i]);
+        write_text(writer, EXEC_DEVICES, unpacked->devices.items[exec->devices.start + i]);
     for (uint32_t i = 0; i < exec->memory.count; i++)
-        write_memory(writer, &model->memory.items[exec->memory.start + i]);
+        write_memory(into, unpacked, &unpacked->memory.items[exec->memory.start + i]);
     for (uint32_t i = 0; i < exec->allocations.count; i++) {
-        const pt_tf_allocation *allocation = &model->allocations.items[exec->allocations.start + i];
+        const pt_tf_allocation *allocation =
+            &unpacked->allocations.items[exec->allocations.start + i];
         const size_t mark = pt_encode_begin(into, EXEC_ALLOCATIONS);
         pt_encode_int(into, ALLOCATION_TIME, allocation->at_us);
         pt_encode_int(into, ALLOCATION_BYTES, allocation->bytes);
         pt_encode_end(into, mark);
     }
     pt_tfprof_end_entry(into, entry);
+}
+
+static void write_execs(const profile_writer *writer, pt_node_id id)
+{
+    const pt_tf_range range = writer->model->nodes.items[id].tallies;
+    pt_tf_execs unpacked = {0};
+    for (uint32_t i = 0; i < range.count && !writer->into->failed; i++) {
+        const pt_tf_tally_place *tally = &writer->model->tallies.items[range.start + i];
+        if (i > 0 && tally[-1].step == tally->step)
+            continue;
+        if (pt_tf_unpack_exec(writer->profile, id, tally->step, &unpacked))
+            write_exec(writer, &unpacked);
+        else
+            writer->into->failed = true;
+    }
+    pt_tf_execs_free(&unpacked);
 }
 
 /* The ids are new, since those of two op logs would clash. */
@@ -207,8 +223,7 @@ static void write_node(profile_writer *writer, pt_node_id id)
     for (pt_field field; pt_wire_next(&attrs, &field);)
         if (field.tag == PT_TAG(PT_TF_ATTR_FIELD, PT_WIRE_BYTES))
             pt_encode_bytes(into, PT_SAVED_NODE_ATTRS, field.bytes);
-    for (uint32_t i = 0; i < node->execs.count; i++)
-        write_exec(writer, &model->execs.items[node->execs.start + i]);
+    write_execs(writer, id);
     pt_tfprof_end_entry(into, entry);
 }
 

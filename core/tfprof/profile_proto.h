@@ -5,7 +5,7 @@
 #include "core/base/io/output.h"
 #include "core/model/profile.h"
 
-/* `profile` was built with PT_RULES_TFPROF and keep_tensorflow; any other is refused. The caller
+/* `profile` was built with PT_RULES_TFPROF and PT_TF_IN_FULL; any other is refused. The caller
  * closes `out`. */
 bool pt_write_profile_proto(const pt_profile *profile, pt_output *out, pt_error *err);
 

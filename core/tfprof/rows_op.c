@@ -11,7 +11,7 @@ static bool add_op_rows(pt_tfprof_view *view, pt_map *row_of_op)
         ok = pt_map_put(row_of_op, view->model->nodes.items[node].op, PT_TFPROF_ROOT);
     for (size_t i = 0; ok && i < row_of_op->entries.count; i++)
         ok = PT_PUSH(ops, (pt_str)row_of_op->entries.items[i].key);
-    ok = ok && pt_tfprof_sort_strings(view->profile, &ops);
+    ok = ok && pt_tf_sort_strings(view->profile, &ops);
     for (size_t i = 0; ok && i < ops.count; i++)
         ok = pt_tfprof_add_row(view, PT_TFPROF_ROOT,
                                pt_profile_bytes(view->profile, ops.items[i])) &&

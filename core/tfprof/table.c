@@ -55,7 +55,7 @@ static void add_set(pt_buffer *into, const pt_tfprof_view *view, const pt_tfprof
     bool ok = row->node == PT_NO_NODE || collect(view->model, row->node, field, &set);
     for (uint32_t i = 0; ok && i < row->picks.count; i++)
         ok = collect(view->model, pt_tfprof_pick(view, row, i), field, &set);
-    ok = ok && pt_tfprof_sort_strings(view->profile, &set);
+    ok = ok && pt_tf_sort_strings(view->profile, &set);
     for (size_t i = 0; ok && i < set.count; i++) {
         pt_buffer_text(into, i ? "|" : "");
         pt_text_add_safe(into, pt_profile_bytes(view->profile, set.items[i]));

@@ -41,9 +41,14 @@ bool pt_tfprof_accepts(const pt_profile *profile, pt_error *err)
                    profile->format);
 }
 
-bool pt_tfprof_needs_only_tables(pt_tfprof_command command, const pt_tfprof_options *options)
+static bool asks_for_schedule(pt_tfprof_command command, const pt_tfprof_options *options)
 {
-    return command != PT_TFPROF_GRAPH || options->output != PT_TFPROF_TO_TIMELINE;
+    return command == PT_TFPROF_GRAPH && options->output == PT_TFPROF_TO_TIMELINE;
+}
+
+pt_tf_detail pt_tfprof_detail_for(pt_tfprof_command command, const pt_tfprof_options *options)
+{
+    return asks_for_schedule(command, options) ? PT_TF_FOR_TIMELINES : PT_TF_FOR_TABLES;
 }
 
 static bool check_request(const pt_profile *profile, pt_tfprof_command command,
@@ -61,7 +66,7 @@ static bool check_request(const pt_profile *profile, pt_tfprof_command command,
     if (wants_timeline && (command == PT_TFPROF_OP || command == PT_TFPROF_ADVISE))
         return pt_fail(err, PT_BAD_USAGE, "%s has no -output timeline; use graph, scope or code",
                        command_names[command]);
-    if (wants_timeline && command == PT_TFPROF_GRAPH && model->steps.count == 0)
+    if (asks_for_schedule(command, options) && model->steps.count == 0)
         return pt_fail(err, PT_BAD_INPUT,
                        "a timeline needs run data, and there is none; add a RunMetadata file");
     if (command == PT_TFPROF_CODE && !model->has_trace)
@@ -125,14 +130,15 @@ static bool save_timeline(const pt_tfprof_view *view, pt_buffer *notices, pt_err
 }
 
 /* Real times belong to one step, so in place of the mean each step is queried and saved. */
-static bool save_every_step(const pt_tfprof_view *mean, pt_buffer *notices, pt_error *err)
+static bool save_every_step(const pt_profile *profile, pt_tfprof_options options,
+                            pt_buffer *notices, pt_error *err)
 {
-    pt_tfprof_options options = *mean->options; /* borrows its texts */
+    const pt_tf_model *model = profile->tensorflow;
     bool ok = true;
-    for (size_t i = 0; ok && i < mean->model->steps.count; i++) {
-        options.step = mean->model->steps.items[i];
+    for (size_t i = 0; ok && i < model->steps.count; i++) {
+        options.step = model->steps.items[i];
         pt_tfprof_view view;
-        ok = pt_tfprof_view_build(&view, mean->profile, mean->command, &options, err) &&
+        ok = pt_tfprof_view_build(&view, profile, PT_TFPROF_GRAPH, &options, err) &&
              save_timeline(&view, notices, err);
         pt_tfprof_view_free(&view);
     }
@@ -152,9 +158,7 @@ static bool send_view(const pt_tfprof_view *view, pt_tfprof_answer answer, pt_er
     case PT_TFPROF_TO_PROTO:
         return save_view(view, pt_tfprof_write_result, options->outfile, err);
     case PT_TFPROF_TO_TIMELINE:
-        return view->command == PT_TFPROF_GRAPH && options->step < 0
-                   ? save_every_step(view, answer.notices, err)
-                   : save_timeline(view, answer.notices, err);
+        return save_timeline(view, answer.notices, err);
     case PT_TFPROF_TO_NONE:
         break;
     }
@@ -164,9 +168,14 @@ static bool send_view(const pt_tfprof_view *view, pt_tfprof_answer answer, pt_er
 static bool run_view(const pt_profile *profile, pt_tfprof_command command,
                      const pt_tfprof_options *options, pt_tfprof_answer answer, pt_error *err)
 {
+    const bool is_each_step = asks_for_schedule(command, options) && options->step < 0;
+    if (is_each_step && !save_every_step(profile, *options, answer.notices, err))
+        return false;
+    if (is_each_step && !answer.proto)
+        return true;
     pt_tfprof_view view;
     bool ok = pt_tfprof_view_build(&view, profile, command, options, err) &&
-              send_view(&view, answer, err);
+              (is_each_step || send_view(&view, answer, err));
     if (ok && answer.proto) {
         pt_output collected = {.buffer = *answer.proto};
         ok = pt_tfprof_write_result(&view, &collected, err);

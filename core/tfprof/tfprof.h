@@ -3,7 +3,7 @@
 #define PT_TFPROF_TFPROF_H
 
 #include "core/base/io/output.h"
-#include "core/model/profile.h"
+#include "core/model/builder.h"
 #include "core/tfprof/options.h"
 
 typedef enum {
@@ -30,10 +30,10 @@ typedef struct {
 /* False, with a message that says what to use instead, unless the profile is TensorFlow's. */
 bool pt_tfprof_accepts(const pt_profile *profile, pt_error *err);
 
-/* Whether a profile built with `tables_only` has all that the command reads. */
-bool pt_tfprof_needs_only_tables(pt_tfprof_command command, const pt_tfprof_options *options);
+/* The least that a load must keep for the command. */
+pt_tf_detail pt_tfprof_detail_for(pt_tfprof_command command, const pt_tfprof_options *options);
 
-/* Runs one command on a profile built with PT_RULES_TFPROF and keep_tensorflow, and writes the
+/* Runs one command on a profile built with PT_RULES_TFPROF and that detail, and writes the
  * files that -output names. A step that is not there is PT_BAD_USAGE. */
 bool pt_tfprof_run(const pt_profile *profile, pt_tfprof_command command,
                    const pt_tfprof_options *options, pt_tfprof_answer answer, pt_error *err);

@@ -18,26 +18,13 @@ typedef struct {
 
 typedef struct {
     const pt_tfprof_view *view;
-    PT_ARRAY(pt_keyed) points;  /* a time, and an index into the model's `memory` */
+    const pt_tf_execs *step;
+    PT_ARRAY(pt_keyed) points;  /* a time, and an index into the step's `memory` */
     PT_ARRAY(holding) holdings; /* node by node, in time order */
     PT_ARRAY(pt_keyed) changes; /* when each holding begins */
     pt_ids by_size;             /* holdings, largest first */
     pt_min_tree current;        /* by place: the bytes, while the holding lasts */
 } replay;
-
-static int64_t most_persistent(const pt_tf_model *model, pt_node_id node)
-{
-    const pt_tf_range execs = model->nodes.items[node].execs;
-    int64_t most = 0;
-    for (uint32_t i = 0; i < execs.count; i++) {
-        const pt_tf_range memory = model->execs.items[execs.start + i].memory;
-        int64_t sum = 0;
-        for (uint32_t k = 0; k < memory.count; k++)
-            sum = pt_add(sum, model->memory.items[memory.start + k].accelerator_persistent);
-        most = pt_max(most, sum);
-    }
-    return most;
-}
 
 static bool add_holding(replay *state, pt_node_id node, int64_t since_us, int64_t bytes)
 {
@@ -55,19 +42,19 @@ static int compare_allocations(const void *context, uint32_t a, uint32_t b)
 
 static bool add_node(replay *state, pt_node_id node)
 {
-    const pt_tf_model *model = state->view->model;
-    const pt_tf_exec *exec = pt_tf_find_exec(model, node, state->view->options->step);
-    int64_t held = most_persistent(model, node);
+    const pt_tf_execs *step = state->step;
+    const pt_tf_exec *exec = &step->execs.items[node];
+    int64_t held = state->view->model->nodes.items[node].most_persistent;
     bool ok = add_holding(state, node, INT64_MIN, held);
     for (uint32_t i = exec->memory.start; ok && i < exec->memory.start + exec->memory.count; i++)
-        ok = PT_PUSH(state->points, (pt_keyed){pt_ascending(model->memory.items[i].at_us), i});
+        ok = PT_PUSH(state->points, (pt_keyed){pt_ascending(step->memory.items[i].at_us), i});
 
     pt_ids order = {0};
     for (uint32_t i = 0; ok && i < exec->allocations.count; i++)
         ok = PT_PUSH(order, exec->allocations.start + i);
-    ok = ok && pt_sort_ids(order.items, order.count, compare_allocations, model->allocations.items);
+    ok = ok && pt_sort_ids(order.items, order.count, compare_allocations, step->allocations.items);
     for (size_t i = 0; ok && i < order.count; i++) {
-        const pt_tf_allocation *allocation = &model->allocations.items[order.items[i]];
+        const pt_tf_allocation *allocation = &step->allocations.items[order.items[i]];
         held = pt_add(held, allocation->bytes);
         ok = add_holding(state, node, allocation->at_us, held);
     }
@@ -163,7 +150,7 @@ static bool write_points(pt_tfprof_trace *trace, replay *state, uint32_t pid)
     const pt_keyed *points = state->points.items, *changes = state->changes.items;
     int64_t drawn_us = 0;
     for (size_t i = 0, changed = 0; i < state->points.count; i++) {
-        const pt_tf_memory *point = &state->view->model->memory.items[points[i].id];
+        const pt_tf_memory *point = &state->step->memory.items[points[i].id];
         const bool is_replaced = i + 1 < state->points.count && points[i + 1].key == points[i].key;
         if (is_replaced || pt_subtract(point->at_us, drawn_us) < LEAST_GAP_US)
             continue;
@@ -177,9 +164,10 @@ static bool write_points(pt_tfprof_trace *trace, replay *state, uint32_t pid)
 }
 
 bool pt_tfprof_trace_memory(pt_tfprof_trace *trace, const pt_tfprof_view *view,
-                            const uint32_t *nodes, size_t count, uint32_t pid)
+                            const pt_tf_execs *step, const uint32_t *nodes, size_t count,
+                            uint32_t pid)
 {
-    replay state = {.view = view};
+    replay state = {.view = view, .step = step};
     const bool ok = (prepare(&state, nodes, count) || pt_fail_memory(trace->err)) &&
                     write_points(trace, &state, pid);
     free(state.points.items);

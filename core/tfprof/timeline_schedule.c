@@ -13,8 +13,9 @@ typedef struct {
 
 typedef struct {
     const pt_tfprof_view *view;
-    pt_ids nodes;   /* those displayed that ran in the step, in pre-order */
-    pt_map devices; /* pt_str; the entries are in order of pid */
+    pt_tf_execs step; /* an exec for each node */
+    pt_ids nodes;     /* those displayed that ran in the step, in pre-order */
+    pt_map devices;   /* pt_str; the entries are in order of pid */
     PT_ARRAY(slice) slices;
     pt_ids by_time;           /* slices by device name, then start, without those that tie */
     pt_ids by_lane;           /* the same by pid, tid and start */
@@ -22,13 +23,22 @@ typedef struct {
     pt_ids memory_nodes;      /* those of `nodes` that are not on a CPU, by device name */
 } schedule;
 
-/* NULL unless the node has a device and a start in the step. */
-static const pt_tf_exec *tracked_exec(const pt_tfprof_view *view, pt_node_id node)
+static bool unpack_step(schedule *plan)
 {
-    if (node == PT_NO_NODE || !view->model->nodes.items[node].device)
+    const pt_tfprof_view *view = plan->view;
+    for (pt_node_id node = 0; node < view->model->nodes.count; node++)
+        if (!pt_tf_unpack_exec(view->profile, node, view->options->step, &plan->step))
+            return false;
+    return true;
+}
+
+/* NULL unless the node has a device and a start in the step. */
+static const pt_tf_exec *tracked_exec(const schedule *plan, pt_node_id node)
+{
+    if (node == PT_NO_NODE || !plan->view->model->nodes.items[node].device)
         return NULL;
-    const pt_tf_exec *exec = pt_tf_find_exec(view->model, node, view->options->step);
-    return exec && exec->start_us != 0 ? exec : NULL;
+    const pt_tf_exec *exec = &plan->step.execs.items[node];
+    return exec->start_us != 0 ? exec : NULL;
 }
 
 static int64_t end_us(const pt_tf_interval *interval)
@@ -39,8 +49,7 @@ static int64_t end_us(const pt_tf_interval *interval)
 static bool add_slices(schedule *plan, pt_node_id node, const pt_tf_exec *exec)
 {
     for (uint32_t i = 0; i < exec->intervals.count; i++) {
-        const pt_tf_interval *interval =
-            &plan->view->model->intervals.items[exec->intervals.start + i];
+        const pt_tf_interval *interval = &plan->step.intervals.items[exec->intervals.start + i];
         uint32_t *ordinal = pt_map_at(&plan->devices, interval->device);
         if (!ordinal)
             return false;
@@ -54,16 +63,9 @@ static bool add_slices(schedule *plan, pt_node_id node, const pt_tf_exec *exec)
     return true;
 }
 
-static int compare_devices(const schedule *plan, pt_str a, pt_str b)
-{
-    const pt_profile *profile = plan->view->profile;
-    return a == b ? 0
-                  : pt_bytes_compare(pt_profile_bytes(profile, a), pt_profile_bytes(profile, b));
-}
-
 static int compare_intervals(const schedule *plan, const pt_tf_interval *a, const pt_tf_interval *b)
 {
-    const int by_device = compare_devices(plan, a->device, b->device);
+    const int by_device = pt_tf_compare_strings(plan->view->profile, a->device, b->device);
     return by_device ? by_device : pt_order(a->start_us, b->start_us);
 }
 
@@ -77,7 +79,7 @@ static bool collect_slices(schedule *plan)
 {
     for (size_t i = 0; i < plan->view->shown.count; i++) {
         const pt_node_id node = pt_tfprof_shown(plan->view, i)->node;
-        const pt_tf_exec *exec = tracked_exec(plan->view, node);
+        const pt_tf_exec *exec = tracked_exec(plan, node);
         if (exec && !(PT_PUSH(plan->nodes, node) && add_slices(plan, node, exec)))
             return false;
     }
@@ -155,13 +157,13 @@ static const slice *slice_at(const schedule *plan, const pt_tf_interval *interva
 static bool add_flows_from(schedule *plan, pt_node_id input, uint32_t consumer)
 {
     const pt_tf_model *model = plan->view->model;
-    const pt_tf_exec *exec = tracked_exec(plan->view, input);
+    const pt_tf_exec *exec = tracked_exec(plan, input);
     if (!exec ||
         model->nodes.items[input].device == plan->slices.items[consumer].interval->device ||
         pt_tfprof_times_picked(plan->view, input) == 0)
         return true;
     for (uint32_t i = 0; i < exec->intervals.count; i++) {
-        const pt_tf_interval *interval = &model->intervals.items[exec->intervals.start + i];
+        const pt_tf_interval *interval = &plan->step.intervals.items[exec->intervals.start + i];
         const slice *producer = interval->is_accelerator ? NULL : slice_at(plan, interval);
         if (producer && !PT_PUSH(plan->flows, (pt_keyed){producer->rank, consumer}))
             return false;
@@ -188,9 +190,10 @@ static pt_str device_of(const schedule *plan, pt_node_id node)
     return plan->view->model->nodes.items[node].device;
 }
 
-static int compare_node_devices(const void *plan, uint32_t a, uint32_t b)
+static int compare_node_devices(const void *context, uint32_t a, uint32_t b)
 {
-    return compare_devices(plan, device_of(plan, a), device_of(plan, b));
+    const schedule *plan = context;
+    return pt_tf_compare_strings(plan->view->profile, device_of(plan, a), device_of(plan, b));
 }
 
 static bool collect_memory_nodes(schedule *plan)
@@ -246,16 +249,22 @@ static bool write_flows(const schedule *plan, pt_tfprof_trace *trace)
     return true;
 }
 
-typedef bool device_writer(pt_tfprof_trace *trace, const pt_tfprof_view *view,
-                           const uint32_t *nodes, size_t count, uint32_t pid);
+typedef bool device_writer(const schedule *plan, pt_tfprof_trace *trace, const uint32_t *nodes,
+                           size_t count, uint32_t pid);
 
-static bool name_memory_processes(pt_tfprof_trace *trace, const pt_tfprof_view *view,
+static bool name_memory_processes(const schedule *plan, pt_tfprof_trace *trace,
                                   const uint32_t *nodes, size_t count, uint32_t pid)
 {
     const pt_bytes device =
-        pt_profile_bytes(view->profile, view->model->nodes.items[nodes[count - 1]].device);
+        pt_profile_bytes(plan->view->profile, device_of(plan, nodes[count - 1]));
     return pt_tfprof_trace_process(trace, pid, "mem usage on:", device, "") &&
            pt_tfprof_trace_process(trace, pid + 1, "mem usage on:", device, " allocations");
+}
+
+static bool write_counters(const schedule *plan, pt_tfprof_trace *trace, const uint32_t *nodes,
+                           size_t count, uint32_t pid)
+{
+    return pt_tfprof_trace_memory(trace, plan->view, &plan->step, nodes, count, pid);
 }
 
 static bool write_each_memory(const schedule *plan, pt_tfprof_trace *trace, device_writer *write)
@@ -266,7 +275,7 @@ static bool write_each_memory(const schedule *plan, pt_tfprof_trace *trace, devi
         const pt_str device = device_of(plan, nodes->items[start]);
         while (end < nodes->count && device_of(plan, nodes->items[end]) == device)
             end++;
-        if (!write(trace, plan->view, nodes->items + start, end - start, pid))
+        if (!write(plan, trace, nodes->items + start, end - start, pid))
             return false;
     }
     return true;
@@ -275,14 +284,15 @@ static bool write_each_memory(const schedule *plan, pt_tfprof_trace *trace, devi
 bool pt_tfprof_write_schedule(const pt_tfprof_view *view, pt_output *out, pt_error *err)
 {
     schedule plan = {.view = view};
-    const bool is_planned = collect_slices(&plan) && order_by_time(&plan) && lay_out(&plan) &&
-                            collect_flows(&plan) && collect_memory_nodes(&plan);
+    const bool is_planned = unpack_step(&plan) && collect_slices(&plan) && order_by_time(&plan) &&
+                            lay_out(&plan) && collect_flows(&plan) && collect_memory_nodes(&plan);
     pt_tfprof_trace trace = pt_tfprof_trace_begin(out, err);
     const bool ok =
         (is_planned || pt_fail_memory(err)) && write_slices(&plan, &trace) &&
         write_each_memory(&plan, &trace, name_memory_processes) && write_flows(&plan, &trace) &&
-        write_each_memory(&plan, &trace, pt_tfprof_trace_memory) &&
+        write_each_memory(&plan, &trace, write_counters) &&
         pt_patterns_check(&view->lists[PT_TFPROF_ACCOUNT], err) && pt_tfprof_trace_end(&trace);
+    pt_tf_execs_free(&plan.step);
     free(plan.nodes.items);
     pt_map_free(&plan.devices);
     free(plan.slices.items);

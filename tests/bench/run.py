@@ -278,7 +278,7 @@ def tfprof(bench: Bench) -> None:
     run = bench.workload("tf", "usual")
     report = bench.cost(run, "scope")
     with tempfile.TemporaryDirectory(dir=bench.work) as folder:
-        timeline = f"graph -step 100 -output timeline:outfile={folder}/timeline"
+        timeline = f"graph -output timeline:outfile={folder}/timeline"
         for command in ("scope", "graph", "op", "code", "advise", timeline, "prompt"):
             mib = peer_cost(bench.program, *command.split(), str(run)).mib
             label = f"{command.partition(':')[0]}: {mib:.0f} MiB over a report's"

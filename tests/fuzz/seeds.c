@@ -141,7 +141,8 @@ static void seed_from_run(const seeding *self, const char *const *paths, size_t 
 static void seed_profile_proto(const seeding *self)
 {
     static const char *const path = DATA_FOLDER "tf/one-layer";
-    const pt_load_options options = {.build = {.rules = PT_RULES_TFPROF, .keep_tensorflow = true}};
+    const pt_load_options options = {
+        .build = {.rules = PT_RULES_TFPROF, .keep_tensorflow = PT_TF_IN_FULL}};
     pt_output out = {0};
     pt_error err;
     pt_profile *profile = load_first_run(path, &options, &err);

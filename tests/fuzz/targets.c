@@ -37,7 +37,7 @@ static bool load_and_exercise(const pt_input *inputs, size_t count, uint32_t cho
         .build = {.rules = choice & 1 ? PT_RULES_TFPROF : PT_RULES_CORRECT,
                   .batch = choice & 2,
                   .keep_executions = true,
-                  .keep_tensorflow = choice & 5},
+                  .keep_tensorflow = choice & 5 ? PT_TF_IN_FULL : PT_TF_NO_DETAIL},
         .jobs = 1};
     err = (pt_error){0};
     pt_profile *profile = pt_load(inputs, count, &options, &err);
@@ -171,7 +171,8 @@ static const pt_profile *small_profile(void)
 {
     static const char *const path = PT_SOURCE_DIR "/tests/data/tf/small";
     static const pt_profile *profile;
-    const pt_load_options options = {.build = {.rules = PT_RULES_TFPROF, .keep_tensorflow = true}};
+    const pt_load_options options = {
+        .build = {.rules = PT_RULES_TFPROF, .keep_tensorflow = PT_TF_IN_FULL}};
     if (!profile)
         profile = load_first_run(path, &options, &err);
     insist(profile != NULL, "the small profile loads");

@@ -3,8 +3,8 @@
 #define PT_TESTS_TENSORFLOW_FILES_H
 
 #include "core/read/load.h"
+#include "core/read/tensorflow/execs.h"
 #include "core/read/tensorflow/message.h"
-#include "core/read/tensorflow/model.h"
 #include "tests/support/trace_events.h"
 
 #define D(n) "dim{size:" #n "}"
@@ -30,7 +30,7 @@
 #define STACK(frames) "code_def{" frames "}"
 
 #define CORRECT ((pt_build_options){0})
-#define AS_TFPROF ((pt_build_options){.rules = PT_RULES_TFPROF, .keep_tensorflow = true})
+#define AS_TFPROF ((pt_build_options){.rules = PT_RULES_TFPROF, .keep_tensorflow = PT_TF_IN_FULL})
 
 /* All of these results live until the test ends. */
 pt_bytes wire_of(const ProtobufCMessageDescriptor *type, const char *text);

@@ -227,7 +227,7 @@ START_TEST(only_the_latest_saved_profile_counts)
         named_input("run_meta_20", pt_bytes_of(STEP(ON(GPU, RAN("mm", 100, 4, ""))))),
     };
     const pt_build_options options = {
-        .rules = (pt_rules)_i, .keep_tensorflow = true, .keep_executions = true};
+        .rules = (pt_rules)_i, .keep_tensorflow = PT_TF_IN_FULL, .keep_executions = true};
     const pt_profile *profile = load_inputs(options, inputs, PT_COUNT(inputs));
     ck_assert_int_eq(trace_warning(profile, "profile_100 holds the whole run"), 2);
     ck_assert_uint_eq(profile->step_numbers.count, 3);

@@ -191,26 +191,61 @@ END_TEST
 
 START_TEST(the_model_is_tfprofs_under_either_rules)
 {
-    const pt_build_options options = {.rules = (pt_rules)_i, .keep_tensorflow = true};
+    const pt_build_options options = {.rules = (pt_rules)_i, .keep_tensorflow = PT_TF_IN_FULL};
     const pt_profile *profile = load_texts(options, two_nodes, allocating, on_gpu);
     const pt_tf_model *model = profile->tensorflow;
     ck_assert_uint_eq(model->nodes.count, 4);
     ck_assert_str_eq(pt_profile_text(profile, model->nodes.items[2].op), "e");
     ck_assert_uint_eq(model->inputs.items[model->nodes.items[1].inputs.start].node, 0);
     ck_assert_double_eq_tol(model->coverage.items[0], 1, 1e-6);
-    ck_assert_ptr_null(pt_tf_find_exec(model, 1, 1));
 
-    const pt_tf_exec *exec = pt_tf_find_exec(model, 0, 0);
-    const pt_tf_memory *memory = &model->memory.items[exec->memory.start];
+    pt_tf_execs unpacked = {0};
+    ck_assert(pt_tf_unpack_exec(profile, 1, 1, &unpacked));
+    ck_assert_uint_eq(PT_LAST(unpacked.execs).devices.count, 0);
+
+    ck_assert(pt_tf_unpack_exec(profile, 0, 0, &unpacked));
+    const pt_tf_exec *exec = &PT_LAST(unpacked.execs);
+    const pt_tf_memory *memory = &unpacked.memory.items[exec->memory.start];
     ck_assert(memory->at_us == 15 && memory->accelerator_temp == 7 &&
               memory->allocator_in_use == 1100);
-    ck_assert_uint_eq(model->outputs.items[memory->outputs.start].address, 5);
+    ck_assert_uint_eq(unpacked.outputs.items[memory->outputs.start].address, 5);
     ck_assert_uint_eq(exec->allocations.count, 4);
 
-    exec = pt_tf_find_exec(model, 0, 1);
-    ck_assert(exec->start_us == 100 && exec->end_us == 140 && exec->accelerator_us == 30);
+    ck_assert(pt_tf_unpack_exec(profile, 0, 1, &unpacked));
+    exec = &PT_LAST(unpacked.execs);
+    ck_assert(exec->start_us == 100 && exec->end_us == 140);
     ck_assert(exec->run_count == 1 && exec->devices.count == 4 && exec->intervals.count == 3);
-    ck_assert_int_eq(model->intervals.items[exec->intervals.start + 1].start_us, 120);
+    ck_assert_int_eq(unpacked.intervals.items[exec->intervals.start + 1].start_us, 120);
+    ck_assert_int_eq(model->last_execs.items[0].accelerator_us, 30);
+    pt_tf_execs_free(&unpacked);
+}
+END_TEST
+
+#define KEPT(start_us, bytes)                                                                      \
+    pt_bytes_of(                                                                                   \
+        STEP(ON(GPU, RAN("a", start_us, 2, "memory_stats{persistent_memory_size:" #bytes "}"))))
+
+START_TEST(an_exec_joins_the_parts_of_its_step)
+{
+    const pt_input inputs[] = {
+        named_input("graph.pbtxt", pt_bytes_of(two_nodes)),
+        named_input("run_metadata_7.1", KEPT(9000000000000000000, 30)),
+        named_input("run_metadata_7.2", KEPT(5, 40)),
+        named_input("run_metadata_8", KEPT(100, 60)),
+    };
+    const pt_build_options options = {.rules = PT_RULES_TFPROF,
+                                      .keep_tensorflow = PT_TF_FOR_TIMELINES};
+    const pt_profile *profile = load_inputs(options, inputs, PT_COUNT(inputs));
+    ck_assert_int_eq(profile->tensorflow->nodes.items[0].most_persistent, 70);
+
+    pt_tf_execs unpacked = {0};
+    ck_assert(pt_tf_unpack_exec(profile, 0, 7, &unpacked));
+    const pt_tf_exec exec = PT_LAST(unpacked.execs);
+    ck_assert(exec.run_count == 2 && exec.start_us == 5 && exec.end_us == 9000000000000000002);
+    ck_assert(exec.intervals.count == 2 && exec.memory.count == 2);
+    ck_assert_int_eq(unpacked.intervals.items[0].start_us, 9000000000000000000);
+    ck_assert_int_eq(unpacked.memory.items[1].at_us, 7);
+    pt_tf_execs_free(&unpacked);
 }
 END_TEST
 
@@ -385,6 +420,7 @@ TEST_SUITE(tensorflow_run)
     tcase_add_test(tests, tfprof_knows_one_kind_of_gradient_and_shortens_names);
     tcase_add_loop_test(tests, the_peak_is_what_was_live_at_one_moment, 0, 2);
     tcase_add_loop_test(tests, the_model_is_tfprofs_under_either_rules, 0, 2);
+    tcase_add_test(tests, an_exec_joins_the_parts_of_its_step);
     tcase_add_test(tests, a_cut_run_is_never_a_smaller_total);
     tcase_add_test(tests, what_cannot_stand_alone_says_what_it_needs);
     tcase_add_loop_test(tests, a_load_can_be_cancelled_after_its_files_are_read, 0, 2);

@@ -61,7 +61,10 @@ START_TEST(an_event_file_gives_its_graph_and_steps)
     ck_assert_int_eq(total_in_step(profile, 6, PT_FLOPS), 4);
     ck_assert_int_eq(total_in_step(profile, 5, PT_AT_PEAK), 8);
     ck_assert_int_eq(trace_warning(profile, "had already left"), 1);
-    ck_assert(!_i || pt_tf_find_exec(profile->tensorflow, 0, 5)->run_count == 2);
+    pt_tf_execs unpacked = {0};
+    ck_assert(!_i || (pt_tf_unpack_exec(profile, 0, 5, &unpacked) &&
+                      PT_LAST(unpacked.execs).run_count == 2));
+    pt_tf_execs_free(&unpacked);
 
     write_bytes("events", input.bytes);
     assert_contains(run("cat events | proftree report --format json --step 6 -").out,

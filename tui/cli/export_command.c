@@ -16,7 +16,7 @@ static bool prepare(const struct export_format *format, struct options *options,
     options->load.build.keep_executions = format->needs_executions;
     if (!format->needs_tensorflow)
         return true;
-    options->load.build.keep_tensorflow = true;
+    options->load.build.keep_tensorflow = PT_TF_IN_FULL;
     options->load.build.rules = PT_RULES_TFPROF;
     return !(options->roots.count || options->filter || options->has_step) ||
            pt_fail(

@@ -139,8 +139,9 @@ static exit_status carry_out(request *asked)
     if (asked->action == HELP)
         return print_tfprof_help(&err) ? STATUS_DONE : say_error(&err);
     limit_memory(asked->max_memory);
-    asked->inputs.tables_only =
-        asked->action == ANSWER && pt_tfprof_needs_only_tables(asked->command, &asked->options);
+    asked->inputs.detail = asked->action == ANSWER
+                               ? pt_tfprof_detail_for(asked->command, &asked->options)
+                               : PT_TF_FOR_TIMELINES;
     pt_profile *profile = load_tfprof_inputs(&asked->inputs, &err);
     if (!profile)
         return say_error(&err);

@@ -114,8 +114,7 @@ static pt_profile *load(const tfprof_inputs *inputs, file_list *list, pt_runs *r
     const pt_load_options options = {
         .build = {.rules = PT_RULES_TFPROF,
                   .batch = inputs->batch,
-                  .keep_tensorflow = true,
-                  .tables_only = inputs->tables_only},
+                  .keep_tensorflow = inputs->detail},
     };
     if (inputs->demo)
         return pt_load(demo_tensorflow.run.inputs, demo_tensorflow.run.input_count, &options, err);

@@ -19,7 +19,7 @@ typedef struct {
     const char *flagged[INPUT_FLAGS]; /* NULL when not given */
     bool demo;
     int64_t batch;
-    bool tables_only; /* as in pt_build_options */
+    pt_tf_detail detail;
 } tfprof_inputs;
 
 /* `name` has no dashes. */

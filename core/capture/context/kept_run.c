@@ -33,7 +33,7 @@ static pt_input trace_input(pt_bytes bytes, int64_t step)
 static pt_profile *load(const pt_input *inputs, size_t count, pt_error *err)
 {
     const pt_load_options options = {
-        .build = {.rules = PT_RULES_TFPROF, .keep_tensorflow = true},
+        .build = {.rules = PT_RULES_TFPROF, .keep_tensorflow = PT_TF_IN_FULL},
         .jobs = 1, /* the host's threads are its own business */
     };
     return pt_load(inputs, count, &options, err);

@@ -11,16 +11,12 @@ void pt_tf_model_free(pt_tf_model *model)
     free(model->shapes.items);
     free(model->dims.items);
     free(model->types.items);
-    free(model->devices.items);
     free(model->output_shapes.items);
     free(model->stack.items);
     free(model->inputs.items);
     free(model->frames.items);
-    free(model->execs.items);
-    free(model->intervals.items);
-    free(model->memory.items);
-    free(model->outputs.items);
-    free(model->allocations.items);
+    pt_buffer_free(&model->log);
+    free(model->tallies.items);
     free(model->tensors.items);
     free(model->steps.items);
     free(model->coverage.items);
@@ -39,13 +35,23 @@ pt_tf_dims pt_tf_shape_dims(const pt_tf_model *model, pt_tf_shape shape)
     return (pt_tf_dims){model->dims.items + dims.start, dims.count};
 }
 
-const pt_tf_exec *pt_tf_find_exec(const pt_tf_model *model, pt_node_id node, int64_t step)
+int pt_tf_compare_strings(const void *profile, uint32_t a, uint32_t b)
 {
-    const pt_tf_range execs = model->nodes.items[node].execs;
-    const size_t end = (size_t)execs.start + execs.count;
-    size_t at;
-    PT_FIRST_WHERE(at, execs.start, end, model->execs.items[at].step >= step);
-    return at < end && model->execs.items[at].step == step ? &model->execs.items[at] : NULL;
+    if (a == b)
+        return 0;
+    return pt_bytes_compare(pt_profile_bytes(profile, a), pt_profile_bytes(profile, b));
+}
+
+bool pt_tf_sort_strings(const pt_profile *profile, pt_ids *strings)
+{
+    if (!pt_sort_ids(strings->items, strings->count, pt_tf_compare_strings, profile))
+        return false;
+    size_t distinct = 0;
+    for (size_t i = 0; i < strings->count; i++)
+        if (distinct == 0 || strings->items[i] != strings->items[distinct - 1])
+            strings->items[distinct++] = strings->items[i];
+    strings->count = distinct;
+    return true;
 }
 
 bool pt_tf_forward_name(pt_bytes name, pt_bytes *forward)

@@ -1,7 +1,6 @@
 /* A TensorFlow run as tfprof sees it, whatever the rules of the profile that holds it: the detail
  * behind tfprof's commands and a ProfileProto. Each pt_str is the profile's. Under PT_RULES_TFPROF
- * node i here is node i there. Times are in microseconds. With `tables_only` nodes have no attrs
- * and no execs. */
+ * node i here is node i there. Times are in microseconds. pt_tf_detail says how much is kept. */
 #ifndef PT_READ_TENSORFLOW_MODEL_H
 #define PT_READ_TENSORFLOW_MODEL_H
 
@@ -26,43 +25,13 @@ typedef struct {
     int32_t line, start_line;
 } pt_tf_frame;
 
+/* Where the log has a tally; see execs.h. */
 typedef struct {
-    int64_t start_us, length_us;
-    pt_str device; /* in lower case */
-    bool is_accelerator;
-} pt_tf_interval;
+    int64_t step;
+    size_t place; /* its offset + 1 */
+} pt_tf_tally_place;
 
-typedef struct {
-    int64_t bytes;
-    uint64_t address;
-    int32_t slot;
-} pt_tf_output;
-
-/* What one execution on the node's own device did to memory. */
-typedef struct {
-    int64_t at_us;
-    int64_t host_temp, host_persistent, accelerator_temp, accelerator_persistent;
-    int64_t requested, peak, residual, output;
-    int64_t allocator_in_use;
-    pt_tf_range outputs;
-} pt_tf_memory;
-
-/* By an allocator whose name contains GPU. */
-typedef struct {
-    int64_t at_us, bytes;
-} pt_tf_allocation;
-
-/* One node in one step. */
-typedef struct {
-    int64_t step, run_count;
-    int64_t start_us, end_us; /* 0 if no record had a start */
-    int64_t cpu_us, accelerator_us;
-    pt_tf_range devices;   /* every one that a record was kept from, in name order */
-    pt_tf_range intervals; /* by device in name order, then as recorded */
-    pt_tf_range memory, allocations;
-} pt_tf_exec;
-
-/* The times of a node's last exec, which are kept even with `tables_only`; 0 if it has none. */
+/* The times of a node's last exec, which even PT_TF_FOR_TABLES keeps; 0 if it has none. */
 typedef struct {
     int64_t step, start_us, end_us, accelerator_us;
 } pt_tf_last_exec;
@@ -74,12 +43,13 @@ typedef struct {
     pt_tf_shape shape;
     uint32_t tensor; /* index + 1 into `tensors`, if a checkpoint has this name */
     int64_t params, static_flops;
-    pt_tf_range types;  /* in name order */
-    pt_tf_range inputs; /* all of them, control inputs too */
+    int64_t most_persistent; /* on the accelerator, in any one step */
+    pt_tf_range types;       /* in name order */
+    pt_tf_range inputs;      /* all of them, control inputs too */
     pt_tf_range output_shapes;
-    pt_tf_range stack; /* its own, outermost first; nodes with equal stacks share a range */
-    pt_tf_range execs; /* by step */
-    pt_bytes attrs;    /* a message whose fields PT_TF_ATTR_FIELD are the NodeDef's attr entries */
+    pt_tf_range stack;   /* its own, outermost first; nodes with equal stacks share a range */
+    pt_tf_range tallies; /* by step, then as logged */
+    pt_bytes attrs; /* a message whose fields PT_TF_ATTR_FIELD are the NodeDef's attr entries */
 } pt_tf_node;
 
 enum { PT_TF_ATTR_FIELD = 5 };
@@ -100,16 +70,13 @@ typedef struct pt_tf_model {
     PT_ARRAY(pt_tf_last_exec) last_execs; /* likewise, as far as any node ran */
     PT_ARRAY(pt_tf_range) shapes;
     PT_ARRAY(int64_t) dims;
-    pt_ids types, devices; /* pt_str */
-    pt_ids output_shapes;  /* pt_tf_shape */
-    pt_ids stack;          /* indices into `frames` */
+    pt_ids types;         /* pt_str */
+    pt_ids output_shapes; /* pt_tf_shape */
+    pt_ids stack;         /* indices into `frames` */
     PT_ARRAY(pt_tf_input) inputs;
     PT_ARRAY(pt_tf_frame) frames;
-    PT_ARRAY(pt_tf_exec) execs;
-    PT_ARRAY(pt_tf_interval) intervals;
-    PT_ARRAY(pt_tf_memory) memory;
-    PT_ARRAY(pt_tf_output) outputs;
-    PT_ARRAY(pt_tf_allocation) allocations;
+    pt_buffer log;
+    PT_ARRAY(pt_tf_tally_place) tallies;
     PT_ARRAY(pt_tf_tensor) tensors;
     PT_ARRAY(int64_t) steps;   /* ascending */
     PT_ARRAY(double) coverage; /* after each RunMetadata: the share of nodes that records named */
@@ -129,8 +96,11 @@ typedef struct {
 /* The sizes as tfprof lists them: none for shape 0, and a single 1 for a scalar. */
 pt_tf_dims pt_tf_shape_dims(const pt_tf_model *model, pt_tf_shape shape);
 
-/* NULL if the node lacks the step. */
-const pt_tf_exec *pt_tf_find_exec(const pt_tf_model *model, pt_node_id node, int64_t step);
+/* Orders two of the profile's strings by name. */
+int pt_tf_compare_strings(const void *profile, uint32_t a, uint32_t b);
+
+/* Puts ids of the profile's strings in name order, each once. False when memory runs out. */
+bool pt_tf_sort_strings(const pt_profile *profile, pt_ids *strings);
 
 /* The name of the node that `name` is the gradient of. False if tfprof takes it for forward work.
  */

@@ -8,6 +8,7 @@
 
 #include "core/base/map.h"
 #include "core/model/builder.h"
+#include "core/read/tensorflow/execs.h"
 #include "core/read/tensorflow/lists.h"
 #include "core/read/tensorflow/memo.h"
 #include "core/read/tensorflow/message.h"
@@ -103,10 +104,15 @@ typedef struct pt_tf_run {
     bool is_saved_profile; /* its edges have the ports that tfprof goes by */
 } pt_tf_run;
 
-/* Whether the model is to have each node's attrs, and the records of each step. */
-static inline bool pt_tf_keeps_records(const pt_tf_run *run)
+static inline bool pt_tf_keeps(const pt_tf_run *run, pt_tf_detail detail)
 {
-    return run->options.keep_tensorflow && !run->options.tables_only;
+    return run->options.keep_tensorflow >= detail;
+}
+
+/* A load for tfprof's commands alone, none of which shows at_peak. */
+static inline bool pt_tf_skips_allocations(const pt_tf_run *run)
+{
+    return pt_tf_keeps(run, PT_TF_FOR_TABLES) && !pt_tf_keeps(run, PT_TF_IN_FULL);
 }
 
 /* Passes on whether an allocation succeeded, and remembers if not. */

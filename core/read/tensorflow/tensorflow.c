@@ -121,8 +121,8 @@ static bool read_message(pt_tf_run *run, const job *file, pt_source *source, pt_
     /* An op log is final for tfprof's command, while its API works out the flops that one lacks. */
     run->has_logged_flops |= is(file, &pt_reader_op_log) && !file->input.lacks_flops;
     pt_tf_parser parser;
-    pt_tf_message message =
-        pt_tf_message_open(&parser, source, type_of(file, source), pt_tf_keeps_records(run), err);
+    pt_tf_message message = pt_tf_message_open(&parser, source, type_of(file, source),
+                                               pt_tf_keeps(run, PT_TF_IN_FULL), err);
     bool ok;
     if (is(file, &pt_reader_run_metadata))
         ok = pt_tf_read_run_data(run, &message, file->step);

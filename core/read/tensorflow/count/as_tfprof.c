@@ -20,7 +20,7 @@ void pt_tf_as_tfprof_add_node(pt_tf_run *run, pt_node_id vertex, pt_bytes messag
                               uint32_t attr_field)
 {
     run->vertices.items[vertex].flags |= PT_TF_TOP_LEVEL;
-    if (!run->as_tfprof || add_entry(run, vertex) == PT_NO_NODE || !pt_tf_keeps_records(run))
+    if (!run->as_tfprof || add_entry(run, vertex) == PT_NO_NODE || !pt_tf_keeps(run, PT_TF_IN_FULL))
         return;
     PT_TF_EACH_FIELD (run, field, message)
         if (field.tag == BYTES_FIELD(attr_field))
@@ -59,12 +59,13 @@ void pt_tf_as_tfprof_set_device(pt_tf_run *run, pt_node_id vertex, const pt_tf_d
 }
 
 /* NULL after a failure. */
-static pt_tf_tally *tally_of(pt_tf_run *run, pt_node_id id, int64_t step)
+static pt_tf_tally *tally_of(pt_tf_run *run, pt_node_id id)
 {
     pt_tf_as_tfprof *as_tfprof = run->as_tfprof;
     uint32_t *latest = &as_tfprof->entries.items[id].latest_tally;
-    if (!*latest || as_tfprof->tallies.items[*latest - 1].step != step) {
-        if (!PT_TF_PUSH(run, as_tfprof->tallies, (pt_tf_tally){.entry = id, .step = step}))
+    if (!*latest) {
+        if (!PT_TF_PUSH(run, as_tfprof->tallies,
+                        (pt_tf_tally){.node = id, .step = run->step->number}))
             return NULL;
         *latest = (uint32_t)as_tfprof->tallies.count;
         as_tfprof->entries.items[id].has_run = true;
@@ -72,32 +73,56 @@ static pt_tf_tally *tally_of(pt_tf_run *run, pt_node_id id, int64_t step)
     return &as_tfprof->tallies.items[*latest - 1];
 }
 
-/* Adds an item to one of the model's arrays, if that is to be kept, and notes whose it is. */
-#define KEEP(run, tally, array, ...)                                                               \
-    (pt_tf_keeps_records(run) && PT_TF_PUSH(run, (run)->model->array, __VA_ARGS__) &&              \
-     PT_TF_PUSH(run, (run)->as_tfprof->array,                                                      \
-                (uint32_t)((tally) - (run)->as_tfprof->tallies.items)))
+static void log_tallies(pt_tf_run *run)
+{
+    pt_tf_as_tfprof *as_tfprof = run->as_tfprof;
+    for (size_t i = 0; i < as_tfprof->tallies.count; i++) {
+        pt_tf_tally *tally = &as_tfprof->tallies.items[i];
+        as_tfprof->entries.items[tally->node].latest_tally = 0;
+        if (!run->options.keep_tensorflow) /* the profile has no use for these long numbers */
+            tally->start_us = tally->end_us = 0;
+        pt_tf_require(run, pt_tf_log_tally(&run->model->log, tally));
+    }
+    as_tfprof->tallies.count = 0;
+}
 
 static void add_device(pt_tf_run *run, pt_tf_tally *tally, pt_str device)
 {
-    if (tally->latest_device != device + 1 && KEEP(run, tally, devices, device))
-        tally->latest_device = device + 1;
+    if (pt_tf_keeps(run, PT_TF_IN_FULL) && tally->latest_device != device + 1)
+        pt_tf_require(run, pt_tf_log_device(&run->model->log, tally, device));
+    tally->latest_device = device + 1;
 }
 
 static void add_interval(pt_tf_run *run, pt_tf_tally *tally, pt_tf_interval interval)
 {
     int64_t *sum = interval.is_accelerator ? &tally->accelerator_us : &tally->cpu_us;
     *sum = pt_add(*sum, interval.length_us);
-    (void)KEEP(run, tally, intervals, interval);
+    if (pt_tf_keeps(run, PT_TF_FOR_TIMELINES))
+        pt_tf_require(run, pt_tf_log_interval(&run->model->log, tally, interval));
 }
 
 static void add_memory(pt_tf_run *run, pt_tf_tally *tally, pt_tf_memory memory)
 {
-    tally->use = (pt_tf_use){
-        pt_add(tally->use.requested, memory.requested), pt_add(tally->use.peak, memory.peak),
-        pt_add(tally->use.residual, memory.residual), pt_add(tally->use.output, memory.output)};
+    const pt_tf_use sum = tally->use, use = memory.use;
+    tally->use = (pt_tf_use){pt_add(sum.requested, use.requested), pt_add(sum.peak, use.peak),
+                             pt_add(sum.residual, use.residual), pt_add(sum.output, use.output)};
     tally->has_use = true;
-    (void)KEEP(run, tally, memory, memory);
+    tally->accelerator_persistent =
+        pt_add(tally->accelerator_persistent, memory.accelerator_persistent);
+    if (pt_tf_keeps(run, PT_TF_FOR_TIMELINES))
+        pt_tf_require(run, pt_tf_log_memory(&run->model->log, tally, &memory));
+}
+
+static void add_output(pt_tf_run *run, pt_tf_tally *tally, pt_tf_output output)
+{
+    if (pt_tf_keeps(run, PT_TF_IN_FULL))
+        pt_tf_require(run, pt_tf_log_output(&run->model->log, tally, output));
+}
+
+static void add_allocation(pt_tf_run *run, pt_tf_tally *tally, pt_tf_allocation allocation)
+{
+    if (pt_tf_keeps(run, PT_TF_FOR_TIMELINES))
+        pt_tf_require(run, pt_tf_log_allocation(&run->model->log, tally, allocation));
 }
 
 static void add_record_memory(pt_tf_run *run, pt_tf_tally *tally, const pt_tf_record *record,
@@ -108,26 +133,20 @@ static void add_record_memory(pt_tf_run *run, pt_tf_tally *tally, const pt_tf_re
         record->effect ? step->effects.items[record->effect - 1].use : (pt_tf_use){0};
     const bool is_host =
         pt_bytes_find(pt_tf_text(run, step->devices.items[record->device].lower), "cpu");
-    pt_tf_memory memory = {
+    const pt_tf_memory memory = {
         .at_us = pt_add(detail->start_us, detail->op_end_us),
         .host_temp = is_host ? detail->temp : 0,
         .host_persistent = is_host ? detail->persistent : 0,
         .accelerator_temp = is_host ? 0 : detail->temp,
         .accelerator_persistent = is_host ? 0 : detail->persistent,
-        .requested = use.requested,
-        .peak = use.peak,
-        .residual = use.residual,
-        .output = use.output,
+        .use = use,
         .allocator_in_use = detail->gpu_in_use,
-        .outputs.start = (uint32_t)run->model->outputs.count,
     };
-    for (uint32_t i = 0; i < detail->outputs.count; i++)
-        memory.outputs.count +=
-            PT_TF_PUSH(run, run->model->outputs, step->outputs.items[detail->outputs.start + i]);
     add_memory(run, tally, memory);
+    for (uint32_t i = 0; i < detail->outputs.count; i++)
+        add_output(run, tally, step->outputs.items[detail->outputs.start + i]);
     for (uint32_t i = 0; i < detail->allocations.count; i++)
-        (void)KEEP(run, tally, allocations,
-                   step->gpu_allocations.items[detail->allocations.start + i]);
+        add_allocation(run, tally, step->gpu_allocations.items[detail->allocations.start + i]);
 }
 
 /* Unknown sizes take the recorded ones; a conflict changes nothing. */
@@ -186,7 +205,7 @@ static bool add_record(pt_tf_run *run, pt_node_id id, pt_tf_record *record,
         pt_tf_as_tfprof_set_device(run, record->vertex, device);
     if (is_canonical && run->as_tfprof->entries.items[id].device != device->lower)
         return false;
-    pt_tf_tally *tally = tally_of(run, id, run->step->number);
+    pt_tf_tally *tally = tally_of(run, id);
     if (tally)
         add_device(run, tally, device->lower);
     if (!tally || detail->start_us <= 0)
@@ -234,8 +253,7 @@ void pt_tf_as_tfprof_add_step(pt_tf_run *run)
         const pt_node_id id = entry_named_by(run, record);
         lost += id != PT_NO_NODE && !add_record(run, id, record, &step->details.items[i]);
     }
-    if (!pt_tf_keeps_records(run))
-        pt_tf_as_tfprof_pack_tallies(run);
+    log_tallies(run);
     run->model->misses_accelerator_stream |=
         !run->is_saved_profile && misses_accelerator_stream(run);
     pt_builder_warn(run->builder, run->correct ? 0 : lost,
@@ -267,35 +285,31 @@ static void add_saved_intervals(pt_tf_run *run, pt_tf_tally *tally,
     }
 }
 
-static pt_tf_memory saved_memory(pt_tf_run *run, const PtTf__ExecMemory *saved)
+static void add_saved_memory(pt_tf_run *run, pt_tf_tally *tally, const PtTf__ExecMemory *saved)
 {
-    pt_tf_memory memory = {
+    const pt_tf_memory memory = {
         .at_us = pt_known(saved->memory_micros),
         .host_temp = pt_max(saved->host_temp_bytes, 0),
         .host_persistent = pt_max(saved->host_persistent_bytes, 0),
         .accelerator_temp = pt_max(saved->accelerator_temp_bytes, 0),
         .accelerator_persistent = pt_max(saved->accelerator_persistent_bytes, 0),
-        .requested = pt_max(saved->requested_bytes, 0),
-        .peak = pt_max(saved->peak_bytes, 0),
-        .residual = pt_max(saved->residual_bytes, 0),
-        .output = pt_max(saved->output_bytes, 0),
+        .use = {pt_max(saved->requested_bytes, 0), pt_max(saved->peak_bytes, 0),
+                pt_max(saved->residual_bytes, 0), pt_max(saved->output_bytes, 0)},
         .allocator_in_use = pt_max(saved->allocator_bytes_in_use, 0),
-        .outputs.start = (uint32_t)run->model->outputs.count,
     };
-    for (size_t i = 0; pt_tf_keeps_records(run) && i < saved->n_output_memory; i++) {
+    add_memory(run, tally, memory);
+    for (size_t i = 0; i < saved->n_output_memory; i++) {
         const PtTf__OutputMemory *buffer = saved->output_memory[i]->value;
-        const pt_tf_output output = {buffer ? pt_max(buffer->bytes, 0) : 0,
-                                     buffer ? buffer->ptr : 0, saved->output_memory[i]->key};
-        memory.outputs.count += PT_TF_PUSH(run, run->model->outputs, output);
+        add_output(run, tally,
+                   (pt_tf_output){buffer ? pt_max(buffer->bytes, 0) : 0, buffer ? buffer->ptr : 0,
+                                  saved->output_memory[i]->key});
     }
-    return memory;
 }
 
-void pt_tf_as_tfprof_add_saved(pt_tf_run *run, pt_node_id vertex, int64_t step,
-                               const PtTf__ExecProfile *exec)
+void pt_tf_as_tfprof_add_saved(pt_tf_run *run, pt_node_id vertex, const PtTf__ExecProfile *exec)
 {
     const pt_node_id id = run->as_tfprof ? pt_tf_entry_of(run->as_tfprof, vertex) : PT_NO_NODE;
-    pt_tf_tally *tally = id == PT_NO_NODE ? NULL : tally_of(run, id, step);
+    pt_tf_tally *tally = id == PT_NO_NODE ? NULL : tally_of(run, id);
     if (!tally)
         return;
     tally->run_count = pt_max(exec->run_count, 0);
@@ -306,11 +320,11 @@ void pt_tf_as_tfprof_add_saved(pt_tf_run *run, pt_node_id vertex, int64_t step,
     add_saved_intervals(run, tally, exec->cpu_execs, exec->n_cpu_execs, false);
     add_saved_intervals(run, tally, exec->accelerator_execs, exec->n_accelerator_execs, true);
     for (size_t i = 0; i < exec->n_memory_execs; i++)
-        add_memory(run, tally, saved_memory(run, exec->memory_execs[i]));
+        add_saved_memory(run, tally, exec->memory_execs[i]);
     for (size_t i = 0; i < exec->n_allocations; i++)
-        (void)KEEP(run, tally, allocations,
-                   (pt_tf_allocation){pt_known(exec->allocations[i]->alloc_micros),
-                                      pt_known(exec->allocations[i]->alloc_bytes)});
+        add_allocation(run, tally,
+                       (pt_tf_allocation){pt_known(exec->allocations[i]->alloc_micros),
+                                          pt_known(exec->allocations[i]->alloc_bytes)});
 }
 
 void pt_tf_as_tfprof_free(pt_tf_as_tfprof *as_tfprof)
@@ -320,11 +334,6 @@ void pt_tf_as_tfprof_free(pt_tf_as_tfprof *as_tfprof)
     free(as_tfprof->entries.items);
     free(as_tfprof->entry_of_vertex.items);
     free(as_tfprof->tallies.items);
-    pt_buffer_free(&as_tfprof->packed_tallies);
     free(as_tfprof->types.items);
-    free(as_tfprof->devices.items);
-    free(as_tfprof->intervals.items);
-    free(as_tfprof->memory.items);
-    free(as_tfprof->allocations.items);
     free(as_tfprof);
 }

@@ -15,15 +15,6 @@ typedef struct {
     pt_bytes attrs;
 } pt_tf_entry;
 
-/* One entry in one step; a step that is left and met again has two. */
-typedef struct {
-    uint32_t entry;
-    pt_str latest_device;
-    int64_t step, run_count, start_us, end_us, cpu_us, accelerator_us;
-    pt_tf_use use;
-    bool has_use;
-} pt_tf_tally;
-
 typedef struct {
     uint32_t entry;
     pt_str type;
@@ -32,12 +23,9 @@ typedef struct {
 typedef struct pt_tf_as_tfprof {
     PT_ARRAY(pt_tf_entry) entries; /* by tfprof's id */
     pt_ids entry_of_vertex;        /* index + 1 */
-    PT_ARRAY(pt_tf_tally) tallies;
-    pt_buffer packed_tallies; /* the costs of earlier ones, where the model needs no more */
+    PT_ARRAY(pt_tf_tally) tallies; /* of the current step; then they go to the model's log */
     PT_ARRAY(pt_tf_typing) types;
     size_t covered;
-    /* Which tally each item of the model's array of that name belongs to. */
-    pt_ids devices, intervals, memory, allocations;
 } pt_tf_as_tfprof;
 
 static inline pt_node_id pt_tf_entry_of(const pt_tf_as_tfprof *as_tfprof, pt_node_id vertex)
@@ -59,16 +47,9 @@ void pt_tf_mark_trainable(pt_tf_run *run, pt_node_id vertex); /* accepts PT_NO_N
 void pt_tf_as_tfprof_add_step(pt_tf_run *run);
 void pt_tf_as_tfprof_note_coverage(pt_tf_run *run);
 
-/* Counts what a saved profile says of a node in one step. */
-void pt_tf_as_tfprof_add_saved(pt_tf_run *run, pt_node_id vertex, int64_t step,
-                               const PtTf__ExecProfile *exec);
+/* Counts what a saved profile says of a node in the current step. */
+void pt_tf_as_tfprof_add_saved(pt_tf_run *run, pt_node_id vertex, const PtTf__ExecProfile *exec);
 void pt_tf_as_tfprof_set_device(pt_tf_run *run, pt_node_id vertex, const pt_tf_device *device);
-
-/* Each tally must pass here once before it goes. */
-void pt_tf_as_tfprof_note_last_execs(pt_tf_run *run);
-
-/* Empties `tallies` into `packed_tallies`, where one takes a fifth of the room. */
-void pt_tf_as_tfprof_pack_tallies(pt_tf_run *run);
 
 /* Gives the builder a node for each entry, and its costs. */
 void pt_tf_as_tfprof_build_profile(pt_tf_run *run);

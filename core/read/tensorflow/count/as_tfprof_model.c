@@ -5,11 +5,6 @@
 #include "core/read/tensorflow/ops/flops.h"
 #include "core/read/tensorflow/ops/node_def.h"
 
-static int compare_names(const pt_tf_run *run, pt_str a, pt_str b)
-{
-    return a == b ? 0 : strcmp(pt_profile_text(run->profile, a), pt_profile_text(run->profile, b));
-}
-
 int64_t pt_tf_static_flops(pt_tf_run *run, pt_node_id vertex)
 {
     if (run->has_logged_flops || run->is_saved_profile)
@@ -19,26 +14,12 @@ int64_t pt_tf_static_flops(pt_tf_run *run, pt_node_id vertex)
     return pt_or_zero(pt_tf_count_flops(run, vertex, PT_TF_AS_TFPROF));
 }
 
-static int compare_tallies(const void *context, uint32_t a, uint32_t b)
-{
-    const pt_tf_tally *tallies = ((const pt_tf_run *)context)->as_tfprof->tallies.items;
-    const int order = pt_order(tallies[a].entry, tallies[b].entry);
-    return order ? order : pt_order(tallies[a].step, tallies[b].step);
-}
-
 static int compare_types(const void *context, uint32_t a, uint32_t b)
 {
-    const pt_tf_typing *types = ((const pt_tf_run *)context)->as_tfprof->types.items;
+    const pt_tf_run *run = context;
+    const pt_tf_typing *types = run->as_tfprof->types.items;
     const int order = pt_order(types[a].entry, types[b].entry);
-    return order ? order : compare_names(context, types[a].type, types[b].type);
-}
-
-/* As pt_ids_in_order, and remembers a failure. */
-static uint32_t *sorted(pt_tf_run *run, size_t count, pt_compare_ids *compare, const void *context)
-{
-    uint32_t *order = pt_ids_in_order(count, compare, context);
-    pt_tf_require(run, order != NULL);
-    return order;
+    return order ? order : pt_tf_compare_strings(run->profile, types[a].type, types[b].type);
 }
 
 static void extend(pt_tf_range *range, size_t index)
@@ -91,7 +72,8 @@ static void add_node(pt_tf_run *run, const pt_tf_entry *entry)
 static void add_types(pt_tf_run *run)
 {
     pt_tf_model *model = run->model;
-    uint32_t *order = sorted(run, run->as_tfprof->types.count, compare_types, run);
+    uint32_t *order = pt_ids_in_order(run->as_tfprof->types.count, compare_types, run);
+    pt_tf_require(run, order != NULL);
     for (size_t i = 0; order && i < run->as_tfprof->types.count; i++) {
         const pt_tf_typing typing = run->as_tfprof->types.items[order[i]];
         pt_tf_range *types = &model->nodes.items[typing.entry].types;
@@ -102,129 +84,80 @@ static void add_types(pt_tf_run *run)
     free(order);
 }
 
-static int64_t earlier_start(int64_t a_us, int64_t b_us)
+static bool note_last_exec(pt_tf_model *model, const pt_tf_tally *tally)
 {
-    return a_us && b_us ? pt_min(a_us, b_us) : a_us + b_us;
+    while (model->last_execs.count <= tally->node)
+        if (!PT_PUSH(model->last_execs, (pt_tf_last_exec){.step = INT64_MIN}))
+            return false;
+    pt_tf_last_exec *last = &model->last_execs.items[tally->node];
+    if (tally->step > last->step)
+        *last = (pt_tf_last_exec){.step = tally->step};
+    if (tally->step == last->step)
+        *last = (pt_tf_last_exec){tally->step, pt_tf_earlier_start(last->start_us, tally->start_us),
+                                  pt_max(last->end_us, tally->end_us),
+                                  pt_add(last->accelerator_us, tally->accelerator_us)};
+    return true;
 }
 
-void pt_tf_as_tfprof_note_last_execs(pt_tf_run *run)
+static int compare_places(const void *first, const void *second)
 {
-    pt_tf_model *model = run->model;
-    for (size_t i = 0; run->options.keep_tensorflow && i < run->as_tfprof->tallies.count; i++) {
-        const pt_tf_tally *tally = &run->as_tfprof->tallies.items[i];
-        while (model->last_execs.count <= tally->entry)
-            if (!PT_TF_PUSH(run, model->last_execs, (pt_tf_last_exec){.step = INT64_MIN}))
-                return;
-        pt_tf_last_exec *last = &model->last_execs.items[tally->entry];
-        if (tally->step > last->step)
-            *last = (pt_tf_last_exec){.step = tally->step};
-        if (tally->step == last->step)
-            *last = (pt_tf_last_exec){tally->step, earlier_start(last->start_us, tally->start_us),
-                                      pt_max(last->end_us, tally->end_us),
-                                      pt_add(last->accelerator_us, tally->accelerator_us)};
+    const pt_tf_tally_place *a = first, *b = second;
+    return a->step != b->step ? pt_order(a->step, b->step)
+                              : pt_order((int64_t)a->place, (int64_t)b->place);
+}
+
+static int64_t most_persistent(const pt_tf_model *model, pt_tf_range range)
+{
+    int64_t most = 0, in_step = 0;
+    for (size_t i = range.start; i < (size_t)range.start + range.count; i++) {
+        const pt_tf_tally_place *found = &model->tallies.items[i];
+        pt_tf_tally tally;
+        pt_tf_next_tally(&model->log, &(size_t){found->place - 1}, &tally);
+        const bool goes_on = i > range.start && found[-1].step == found->step;
+        in_step = pt_add(goes_on ? in_step : 0, tally.accelerator_persistent);
+        most = pt_max(most, in_step);
     }
+    return most;
 }
 
-static void add_tally(pt_tf_exec *exec, const pt_tf_tally *tally)
+/* Each node's range comes with its count, and is filled here. */
+static bool index_tallies(pt_tf_model *model, size_t count)
 {
-    exec->run_count = pt_add(exec->run_count, tally->run_count);
-    exec->cpu_us = pt_add(exec->cpu_us, tally->cpu_us);
-    exec->accelerator_us = pt_add(exec->accelerator_us, tally->accelerator_us);
-    exec->end_us = pt_max(exec->end_us, tally->end_us);
-    exec->start_us = earlier_start(exec->start_us, tally->start_us);
-}
-
-static void add_execs(pt_tf_run *run, uint32_t *exec_of_tally)
-{
-    pt_tf_model *model = run->model;
-    uint32_t *order = sorted(run, run->as_tfprof->tallies.count, compare_tallies, run);
-    for (size_t i = 0; order && i < run->as_tfprof->tallies.count; i++) {
-        const pt_tf_tally *tally = &run->as_tfprof->tallies.items[order[i]];
-        if (i == 0 || compare_tallies(run, order[i - 1], order[i]) != 0) {
-            if (!PT_TF_PUSH(run, model->execs, (pt_tf_exec){.step = tally->step}))
-                break;
-            extend(&model->nodes.items[tally->entry].execs, model->execs.count - 1);
-        }
-        add_tally(&PT_LAST(model->execs), tally);
-        exec_of_tally[order[i]] = (uint32_t)model->execs.count - 1;
+    if (!PT_RESERVE(model->tallies, count))
+        return false;
+    for (size_t i = 0; i < model->nodes.count; i++) {
+        pt_tf_range *range = &model->nodes.items[i].tallies;
+        range->start = (uint32_t)model->tallies.count;
+        model->tallies.count += range->count;
+        range->count = 0;
     }
-    free(order);
-}
-
-/* One of the model's arrays, whose items are to be grouped by their exec. */
-typedef struct {
-    pt_tf_run *run;
-    const uint32_t *exec_of_tally;
-    const pt_ids *tallies; /* of each item */
-    char *items;
-    size_t item_size;
-    size_t range_at;  /* in a pt_tf_exec */
-    size_t device_at; /* in an item; SIZE_MAX to keep their order */
-} grouping;
-
-static int compare_items(const void *context, uint32_t a, uint32_t b)
-{
-    const grouping *self = context;
-    const int order = pt_order(self->exec_of_tally[self->tallies->items[a]],
-                               self->exec_of_tally[self->tallies->items[b]]);
-    if (order || self->device_at == SIZE_MAX)
-        return order;
-    pt_str devices[2];
-    memcpy(&devices[0], self->items + a * self->item_size + self->device_at, sizeof(pt_str));
-    memcpy(&devices[1], self->items + b * self->item_size + self->device_at, sizeof(pt_str));
-    return compare_names(self->run, devices[0], devices[1]);
-}
-
-static void group(grouping self)
-{
-    const size_t count = self.tallies->count;
-    uint32_t *order = sorted(self.run, count, compare_items, &self);
-    char *grouped = pt_zeroed(count, self.item_size);
-    if (order && pt_tf_require(self.run, grouped != NULL) && count > 0) {
-        for (size_t i = 0; i < count; i++) {
-            char *exec = (char *)&self.run->model->execs
-                             .items[self.exec_of_tally[self.tallies->items[order[i]]]];
-            extend((pt_tf_range *)(void *)(exec + self.range_at), i);
-            memcpy(grouped + i * self.item_size, self.items + order[i] * self.item_size,
-                   self.item_size);
-        }
-        memcpy(self.items, grouped, count * self.item_size);
+    pt_tf_tally tally;
+    for (size_t at = 0; pt_tf_next_tally(&model->log, &at, &tally);) {
+        pt_tf_range *range = &model->nodes.items[tally.node].tallies;
+        model->tallies.items[range->start + range->count++] =
+            (pt_tf_tally_place){tally.step, tally.latest_item};
     }
-    free(order);
-    free(grouped);
-}
-
-#define GROUP(run, exec_of_tally, array, device_at)                                                \
-    group((grouping){run, exec_of_tally, &(run)->as_tfprof->array,                                 \
-                     (char *)(run)->model->array.items, sizeof *(run)->model->array.items,         \
-                     offsetof(pt_tf_exec, array), device_at})
-
-static void drop_repeated_devices(pt_tf_model *model, pt_tf_range *range)
-{
-    const pt_tf_range all = *range;
-    range->count = 0;
-    for (uint32_t i = all.start; i < all.start + all.count; i++)
-        if (i == all.start ||
-            model->devices.items[i] != model->devices.items[all.start + range->count - 1])
-            model->devices.items[all.start + range->count++] = model->devices.items[i];
-}
-
-static void add_steps(pt_tf_run *run)
-{
-    uint32_t *exec_of_tally = pt_zeroed(run->as_tfprof->tallies.count, sizeof *exec_of_tally);
-    if (pt_tf_require(run, exec_of_tally != NULL))
-        add_execs(run, exec_of_tally);
-    free(run->as_tfprof->tallies.items); /* grouping needs the room */
-    run->as_tfprof->tallies.items = NULL;
-    if (exec_of_tally && !run->is_out_of_memory) {
-        GROUP(run, exec_of_tally, devices, 0);
-        GROUP(run, exec_of_tally, intervals, offsetof(pt_tf_interval, device));
-        GROUP(run, exec_of_tally, memory, SIZE_MAX);
-        GROUP(run, exec_of_tally, allocations, SIZE_MAX);
+    for (size_t i = 0; count > 0 && i < model->nodes.count; i++) {
+        pt_tf_node *node = &model->nodes.items[i];
+        qsort(model->tallies.items + node->tallies.start, node->tallies.count,
+              sizeof *model->tallies.items, compare_places);
+        node->most_persistent = most_persistent(model, node->tallies);
     }
-    for (size_t i = 0; i < run->model->execs.count; i++)
-        drop_repeated_devices(run->model, &run->model->execs.items[i].devices);
-    free(exec_of_tally);
+    return true;
+}
+
+static bool add_steps(pt_tf_model *model, bool keeps_log)
+{
+    size_t count = 0;
+    pt_tf_tally tally;
+    for (size_t at = 0; pt_tf_next_tally(&model->log, &at, &tally); count++) {
+        if (!note_last_exec(model, &tally))
+            return false;
+        model->nodes.items[tally.node].tallies.count += keeps_log;
+    }
+    if (!keeps_log)
+        pt_buffer_free(&model->log);
+    return !keeps_log || index_tallies(model, count);
 }
 
 static void sort_step_numbers(pt_tf_model *model)
@@ -259,8 +192,7 @@ void pt_tf_as_tfprof_build_model(pt_tf_run *run)
     if (run->is_out_of_memory)
         return;
     add_types(run);
-    pt_tf_as_tfprof_note_last_execs(run);
-    add_steps(run);
+    pt_tf_require(run, add_steps(model, pt_tf_keeps(run, PT_TF_FOR_TIMELINES)));
     sort_step_numbers(model);
     link_tensors(run);
     model->unaccounted_gradients = pt_tf_count_missing_forward_names(run);

@@ -1,5 +1,4 @@
 /* The profile under tfprof's rules: node i is entry i of `as_tfprof`. */
-#include "core/model/packing.h"
 #include "core/read/tensorflow/count/as_tfprof.h"
 #include "core/read/tensorflow/count/gradients.h"
 #include "core/read/tensorflow/ops/shapes.h"
@@ -53,42 +52,7 @@ static void add_tally(pt_tf_run *run, const pt_tf_tally *tally, int64_t static_f
     pt_values_set(&values, PT_CALLS, tally->run_count);
     if (static_flops)
         pt_values_set(&values, PT_FLOPS, pt_multiply(static_flops, tally->run_count));
-    pt_builder_add(run->builder, tally->entry, tally->step, &values);
-}
-
-void pt_tf_as_tfprof_pack_tallies(pt_tf_run *run)
-{
-    pt_tf_as_tfprof *as_tfprof = run->as_tfprof;
-    pt_buffer *into = &as_tfprof->packed_tallies;
-    pt_tf_as_tfprof_note_last_execs(run);
-    for (size_t i = 0; i < as_tfprof->tallies.count; i++) {
-        const pt_tf_tally *tally = &as_tfprof->tallies.items[i];
-        const int64_t numbers[] = {tally->entry,         tally->step,           tally->run_count,
-                                   tally->cpu_us,        tally->accelerator_us, tally->has_use,
-                                   tally->use.requested, tally->use.peak,       tally->use.residual,
-                                   tally->use.output};
-        as_tfprof->entries.items[tally->entry].latest_tally = 0;
-        if (!pt_tf_require(run, pt_buffer_reserve(into, PT_COUNT(numbers) * PT_LONGEST_VARINT)))
-            continue;
-        for (size_t k = 0; k < PT_COUNT(numbers); k++)
-            into->size = (size_t)(pt_pack_signed(into->data + into->size, numbers[k]) - into->data);
-    }
-    as_tfprof->tallies.count = 0;
-}
-
-static pt_tf_tally unpack_tally(const uint8_t **at)
-{
-    pt_tf_tally tally = {.entry = (uint32_t)pt_unpack_signed(at)};
-    tally.step = pt_unpack_signed(at);
-    tally.run_count = pt_unpack_signed(at);
-    tally.cpu_us = pt_unpack_signed(at);
-    tally.accelerator_us = pt_unpack_signed(at);
-    tally.has_use = pt_unpack_signed(at) != 0;
-    tally.use.requested = pt_unpack_signed(at);
-    tally.use.peak = pt_unpack_signed(at);
-    tally.use.residual = pt_unpack_signed(at);
-    tally.use.output = pt_unpack_signed(at);
-    return tally;
+    pt_builder_add(run->builder, tally->node, tally->step, &values);
 }
 
 void pt_tf_as_tfprof_build_profile(pt_tf_run *run)
@@ -108,15 +72,11 @@ void pt_tf_as_tfprof_build_profile(pt_tf_run *run)
         if (static_flops[id] && !entry->has_run)
             pt_builder_add_one(run->builder, id, PT_STEP_STATIC, PT_FLOPS, static_flops[id]);
     }
-    const uint8_t *const packed = (const uint8_t *)pt_buffer_bytes(&as_tfprof->packed_tallies).data;
-    for (const uint8_t *at = packed; (size_t)(at - packed) < as_tfprof->packed_tallies.size;) {
-        const pt_tf_tally tally = unpack_tally(&at);
-        add_tally(run, &tally, static_flops[tally.entry]);
-    }
-    pt_buffer_free(&as_tfprof->packed_tallies);
-    for (size_t i = 0; i < as_tfprof->tallies.count; i++)
-        add_tally(run, &as_tfprof->tallies.items[i],
-                  static_flops[as_tfprof->tallies.items[i].entry]);
+    pt_tf_tally tally;
+    for (size_t at = 0; pt_tf_next_tally(&run->model->log, &at, &tally);)
+        add_tally(run, &tally, static_flops[tally.node]);
+    if (!run->options.keep_tensorflow)
+        pt_buffer_free(&run->model->log);
     free(static_flops);
     pt_builder_warn(run->builder, dropped,
                     "of the gradient nodes had no forward node; tfprof's rules leave such nodes "

@@ -22,10 +22,6 @@ typedef struct {
     pt_node_id node; /* where it was counted, or PT_NO_NODE */
 } pt_tf_record;
 
-typedef struct {
-    int64_t requested, peak, residual, output;
-} pt_tf_use;
-
 /* What a record says of memory. Many say the same, and share one. */
 typedef struct {
     pt_tf_use use;

@@ -8,7 +8,7 @@ void pt_tf_step_begin(pt_tf_run *run, int64_t number)
 {
     pt_tf_step *step = run->step;
     number = pt_max(number, PT_STEP_OUTSIDE + 1);
-    if (number != step->number || run->options.tables_only) {
+    if (number != step->number || pt_tf_skips_allocations(run)) {
         pt_map_free(&step->memory.gauge_of_allocator);
         if (run->correct) /* under tfprof's rules there are no nodes until the end */
             pt_tf_replay_allocations(run, &step->memory);
@@ -63,7 +63,7 @@ void pt_tf_step_end(pt_tf_run *run)
     if (run->correct)
         pt_tf_correct_add_step(run);
     report_times(run);
-    if (run->options.tables_only)
+    if (pt_tf_skips_allocations(run))
         step->memory.events.count = step->memory.gauges.count = 0;
     for (size_t i = step->first_allocation; i < step->memory.events.count; i++)
         step->memory.events.items[i].node =

@@ -219,7 +219,7 @@ void pt_tf_read_fields(pt_tf_run *run, pt_tf_message *message, const pt_tf_field
     reading self = {run, reader, message, .source = message->wire.source};
     for (size_t i = 0; i < PT_COUNT(self.pieces); i++)
         self.pieces[i].batch = (pt_tf_batch){.wants_details = run->as_tfprof != NULL,
-                                             .wants_outputs = pt_tf_keeps_records(run)};
+                                             .wants_outputs = pt_tf_keeps(run, PT_TF_IN_FULL)};
     /* A pipe has no size, and a thread that waits for one could not be cancelled. */
     self.stored_size = message->parser->is_text ? 0 : pt_source_stored_size(self.source);
     self.pieces_from = PIECE_BYTES; /* small files start no thread */

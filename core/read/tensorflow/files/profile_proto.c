@@ -223,7 +223,7 @@ static void read_exec(reader *self, const saved_exec *saved)
         pt_tf_parse(run, &pt_tf__exec_profile__descriptor, saved->message);
     if (!exec)
         return;
-    pt_tf_as_tfprof_add_saved(run, saved->vertex, run->step->number, exec);
+    pt_tf_as_tfprof_add_saved(run, saved->vertex, exec);
     add_intervals(self, saved->vertex, exec->cpu_execs, exec->n_cpu_execs);
     add_intervals(self, saved->vertex, exec->accelerator_execs, exec->n_accelerator_execs);
     if (exec->n_memory_execs > 0)

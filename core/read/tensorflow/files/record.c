@@ -46,7 +46,8 @@ static void add_detail(pt_tf_run *run, const pt_tf_batch *batch, size_t index)
     for (uint32_t i = 0; i < outputs.count; i++)
         detail.outputs.count +=
             PT_TF_PUSH(run, step->outputs, batch->outputs.items[outputs.start + i]);
-    for (uint32_t i = 0; pt_tf_keeps_records(run) && i < decoded->allocators.count; i++) {
+    for (uint32_t i = 0; pt_tf_keeps(run, PT_TF_FOR_TIMELINES) && i < decoded->allocators.count;
+         i++) {
         const pt_tf_allocator_use *use = &batch->allocators.items[decoded->allocators.start + i];
         if (!pt_bytes_find(use->allocator, "GPU")) /* tfprof follows no others */
             continue;
