@@ -1,6 +1,10 @@
+/* MADV_HUGEPAGE is Linux's own. NOLINTNEXTLINE(bugprone-reserved-identifier) */
+#define _GNU_SOURCE
+
 #include "core/base/array.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 static const size_t most_items = UINT32_MAX - 1;
 
@@ -16,6 +20,18 @@ void *pt_array_grow(void *items, size_t count, size_t *capacity, size_t extra, s
         return items;
     *capacity = wanted;
     return grown;
+}
+
+void *pt_zeroed_dense(size_t count, size_t item_size)
+{
+    char *block = pt_zeroed(count, item_size);
+#ifdef MADV_HUGEPAGE
+    enum { HUGE_PAGE = 2 << 20 };
+    const size_t bytes = count * item_size, skipped = -(uintptr_t)block % HUGE_PAGE;
+    if (block && bytes >= skipped + HUGE_PAGE)
+        madvise(block + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+#endif
+    return block;
 }
 
 bool pt_ids_extend(pt_ids *ids, size_t count)

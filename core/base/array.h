@@ -54,6 +54,10 @@ static inline void *pt_zeroed(size_t count, size_t item_size)
     return calloc(count ? count : 1, item_size);
 }
 
+/* The same for a table that will be written nearly all over. A large one asks for huge pages,
+ * which take a third of the time to come by. */
+void *pt_zeroed_dense(size_t count, size_t item_size);
+
 /* Lengthens `ids` to at least `count`, with zeros: a table indexed by ids that keep coming. */
 bool pt_ids_extend(pt_ids *ids, size_t count);
 

@@ -203,29 +203,31 @@ static int64_t add_cells(const pt_profile *profile, pt_node_id node, pt_selectio
                          bool with_static, int64_t peak_step, pt_values *sums, pt_values *once)
 {
     const pt_rank *rank = &profile->ranks.items[profile->nodes.items[node].rank];
-    pt_values plain; /* of the usual cells, which need not be looked at one by one */
+    pt_values unusual; /* of the cells that must be looked at one by one */
     int64_t seen = 0;
-    plain.known = once->known = sums->known = 0;
+    unusual.known = once->known = sums->known = 0;
     pt_cell_cursor cell;
     pt_cells_begin(profile, node, &cell);
     for (const uint8_t *at = cell.at; at < cell.end;) {
         read_header(&cell, &at);
         const bool counts = cell.step != PT_STEP_STATIC && is_selected(&cell, selection, rank);
         seen += counts;
-        if (counts && cell.step != peak_step && !(cell.stored & PT_METRIC_BIT(PT_TIME))) {
-            pt_unpack_adding(&at, cell.stored, &plain);
+        const bool has_peak = cell.step == peak_step && cell.stored & PT_METRIC_BIT(PT_AT_PEAK);
+        if (counts && !has_peak && !(cell.stored & PT_METRIC_BIT(PT_TIME))) {
+            pt_unpack_adding(&at, cell.stored, sums);
             continue;
         }
         read_values(&cell, &at);
         if (counts)
-            add_values(sums, &cell.values, ~PT_METRIC_BIT(PT_AT_PEAK));
+            add_values(&unusual, &cell.values, ~(pt_metric_set)0);
         if (cell.step == PT_STEP_STATIC ? with_static : cell.step == peak_step)
             add_values(once, &cell.values,
                        cell.step == PT_STEP_STATIC ? ~(pt_metric_set)0 : PT_METRIC_BIT(PT_AT_PEAK));
     }
-    if (plain.known & PT_PARTS_OF_TIME)
-        derive_time(&plain);
-    add_values(sums, &plain, ~PT_METRIC_BIT(PT_AT_PEAK));
+    if (sums->known & PT_PARTS_OF_TIME)
+        derive_time(sums);
+    add_values(sums, &unusual, ~(pt_metric_set)0);
+    sums->known &= ~PT_METRIC_BIT(PT_AT_PEAK);
     return seen;
 }
 
@@ -265,7 +267,7 @@ void pt_node_outside_steps(const pt_profile *profile, pt_node_id node, pt_values
 {
     values->known = 0;
     const pt_rank *rank = &profile->ranks.items[profile->nodes.items[node].rank];
-    if (rank->whole_steps == 0 || !rank->has_outside)
+    if (!pt_rank_has_outside(rank))
         return;
     const size_t *starts = profile->cell_starts.items + node;
     if (starts[0] == starts[1] ||

@@ -54,6 +54,12 @@ bool pt_node_floor_values(const pt_profile *profile, pt_node_id node, pt_selecti
 /* Adds 1 to each metric of `which`, a part of the remainders' `inexact`. */
 void pt_round_up(pt_values *values, pt_metric_set which);
 
+/* Whether the rank has whole steps, and something that lies outside them all. */
+static inline bool pt_rank_has_outside(const pt_rank *rank)
+{
+    return rank->whole_steps > 0 && rank->has_outside;
+}
+
 /* What the node cost outside every step; nothing if its rank has no whole step. */
 void pt_node_outside_steps(const pt_profile *profile, pt_node_id node, pt_values *values);
 

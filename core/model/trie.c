@@ -15,6 +15,12 @@ static pt_path append(pt_trie *trie, pt_path_list *list, pt_path_entry entry)
     return added;
 }
 
+bool pt_trie_reserve(pt_trie *trie, pt_path_list *list, size_t paths, size_t names)
+{
+    return PT_RESERVE(*list, paths) && PT_RESERVE(trie->first_child, paths) &&
+           pt_ids_extend(&trie->first_of_name, names);
+}
+
 bool pt_trie_start(pt_trie *trie, pt_path_list *list, pt_str root_name)
 {
     if (pt_ids_extend(&trie->first_of_name, (size_t)root_name + 1))

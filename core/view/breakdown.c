@@ -1,6 +1,7 @@
 #include "core/view/breakdown.h"
 
 #include "core/base/map.h"
+#include "core/view/tree_state.h"
 
 /* With this many nodes, a table of all the profile's strings is quicker and smaller than a map. */
 enum { STRINGS_PER_NODE = 16 };
@@ -43,12 +44,12 @@ static void rank_part(pt_breakdown *breakdown, pt_named_cost part)
     breakdown->count++;
 }
 
-static size_t count_nodes(const pt_tree *tree, pt_id_list rows)
+static bool have_nodes(const pt_tree *tree, pt_id_list rows, size_t least)
 {
     size_t count = 0;
-    for (size_t i = 0; i < rows.count; i++)
-        count += pt_tree_nodes(tree, rows.items[i]).count;
-    return count;
+    for (size_t i = 0; i < rows.count && count < least; i++)
+        count += pt_group(&tree->nodes, rows.items[i]).count;
+    return count >= least;
 }
 
 /* A row's only node has the row's self, which spares reading its cells. A row's calls may also hold
@@ -56,8 +57,8 @@ static size_t count_nodes(const pt_tree *tree, pt_id_list rows)
 static bool value_of(const pt_tree *tree, pt_row row, size_t index, pt_metric metric,
                      int64_t *value)
 {
-    const pt_id_list nodes = pt_tree_nodes(tree, row);
-    *value = nodes.count == 1 && metric != PT_CALLS ? pt_tree_self(tree, row, metric) : PT_UNKNOWN;
+    const pt_id_list nodes = pt_group(&tree->nodes, row);
+    *value = nodes.count == 1 && metric != PT_CALLS ? pt_self_of(tree, row, metric) : PT_UNKNOWN;
     if (*value != PT_UNKNOWN)
         return true;
     pt_values values;
@@ -76,13 +77,13 @@ bool pt_break_down(const pt_tree *tree, pt_row row, pt_breakdown_key key, pt_met
         key == PT_BY_OP || is_one_op ? pt_tree_subtree(tree, row) : (pt_id_list){&row, 1};
     tally all = {0};
     const size_t names = pt_strings_count(&profile->strings);
-    if (count_nodes(tree, rows) >= names / STRINGS_PER_NODE &&
-        (all.number_by_name = pt_zeroed(names, sizeof *all.number_by_name)) == NULL)
-        return pt_fail_memory(err);
-    bool ok = true;
+    const bool is_large = have_nodes(tree, rows, names / STRINGS_PER_NODE);
+    all.number_by_name = is_large ? pt_zeroed(names, sizeof *all.number_by_name) : NULL;
+    bool ok =
+        !is_large || (all.number_by_name && PT_RESERVE(all.parts, names)) || pt_fail_memory(err);
     *breakdown = (pt_breakdown){0};
     for (size_t i = 0, done = 0; ok && i < rows.count; i++) {
-        const pt_id_list nodes = pt_tree_nodes(tree, rows.items[i]);
+        const pt_id_list nodes = pt_group(&tree->nodes, rows.items[i]);
         for (size_t n = 0; ok && n < nodes.count; n++) {
             const pt_str name = name_of_part(profile, &profile->nodes.items[nodes.items[n]], key);
             int64_t value;

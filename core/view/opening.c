@@ -193,8 +193,7 @@ bool pt_listing_open_largest(pt_listing *listing, size_t lines, pt_error *err)
     opening self = {listing, tree, query->sort.metric,
                     weight_of(tree, query->root, query->sort.metric),
                     .spare = lines ? lines - 1 : 0};
-    bool ok = pt_listing_set_subtree_open(listing, PT_ROOT, false, err) &&
-              pt_listing_set_open(listing, query->root, true, err);
+    bool ok = pt_listing_set_subtree_open(listing, PT_ROOT, false, err);
     if (ok && pt_sort_is_largest_first(query->sort))
         ok = plan(&self, query->root, err);
     for (size_t i = 0; ok && i < self.branches.count; i++) {
@@ -202,7 +201,8 @@ bool pt_listing_open_largest(pt_listing *listing, size_t lines, pt_error *err)
         ok = of->shown == 0 || pt_listing_show_first(listing, of->row, (uint32_t)of->shown, err);
     }
     free(self.branches.items);
-    return ok;
+    /* Last, because until the plan has folded them that would list all its children. */
+    return ok && pt_listing_set_open(listing, query->root, true, err);
 }
 
 bool pt_listing_open_heaviest(pt_listing *listing, pt_row row, pt_row *last, pt_error *err)

@@ -11,11 +11,15 @@ enum { SHOWN = 1, HAS_CHILDREN = 2, SORTED = 4, FEW_CHILDREN = 32, MANY_CHILDREN
 /* The last children are small if they are this many, and have this share of all together. */
 enum { FEWEST_SMALL = 4, SMALL_PERCENT = 2 };
 
+static inline int64_t weight_of(const pt_tree *tree, pt_row row, pt_metric metric, bool of_self)
+{
+    const int64_t value = of_self ? pt_self_of(tree, row, metric) : pt_total_of(tree, row, metric);
+    return tree->diff && value < 0 && value != PT_UNKNOWN ? -value : value;
+}
+
 int64_t pt_row_weight(const pt_tree *tree, pt_row row, pt_metric metric, bool of_self)
 {
-    const int64_t value =
-        of_self ? pt_tree_self(tree, row, metric) : pt_tree_total(tree, row, metric);
-    return tree->diff && value < 0 && value != PT_UNKNOWN ? -value : value;
+    return weight_of(tree, row, metric, of_self);
 }
 
 int64_t pt_whole_at(const pt_tree *tree, pt_row row, pt_metric metric)
@@ -110,58 +114,47 @@ static const pt_row *children_by_name(const pt_row_order *order, pt_row row, pt_
     return order->names->is_sorted[row] ? sorted : NULL;
 }
 
-/* Keys count from the first value, which keeps them short for the radix sort. */
-static bool sort_by_metric(const pt_row_order *order, pt_row *rows, size_t count, pt_keyed *keyed,
-                           pt_progress progress, pt_error *err)
+static double size_in(pt_keyed sorted)
+{
+    return fabs((double)(int64_t)pt_ascending((int64_t)sorted.key));
+}
+
+/* How many of the `shown` children are not small. The first `known` have a value, in `sorted`. */
+static uint32_t count_majors(const pt_keyed *sorted, size_t known, uint32_t shown)
+{
+    known = known < shown ? known : shown;
+    double whole = 0;
+    for (size_t i = 0; i < known; i++)
+        whole += size_in(sorted[i]);
+    uint32_t majors = 0;
+    for (double left = whole; majors < shown && left * 100 >= whole * SMALL_PERCENT; majors++)
+        left -= majors < known ? size_in(sorted[majors]) : 0;
+    return shown - majors < FEWEST_SMALL ? shown : majors;
+}
+
+/* `rows` are the `count` children of `row`, and `keyed` has room for them. */
+static bool sort_by_metric(pt_row_order *order, pt_row row, pt_row *rows, size_t count,
+                           pt_keyed *keyed, pt_progress progress, pt_error *err)
 {
     const pt_sort sort = order->query.sort;
-    uint64_t least = UINT64_MAX;
     size_t known = 0;
     size_t unknown = 0;
     for (size_t i = 0; i < count; i++) {
         if (!pt_progress_tick(progress, "sorting", i, count, err))
             return false;
-        const int64_t value = pt_row_weight(order->tree, rows[i], sort.metric, sort.by_self);
-        if (value == PT_UNKNOWN) {
+        const int64_t value = weight_of(order->tree, rows[i], sort.metric, sort.by_self);
+        if (value == PT_UNKNOWN)
             rows[unknown++] = rows[i];
-            continue;
-        }
-        keyed[known] = (pt_keyed){pt_ascending(sort.reversed ? value : -value), rows[i]};
-        least = keyed[known].key < least ? keyed[known].key : least;
-        known++;
+        else
+            keyed[known++] = (pt_keyed){pt_ascending(sort.reversed ? value : -value), rows[i]};
     }
     memmove(rows + known, rows, unknown * sizeof *rows);
-    for (size_t i = 0; i < known; i++)
-        keyed[i].key -= least;
-    const bool ok = pt_sort_keyed_watched(keyed, known, progress, err);
+    if (!pt_sort_keyed_watched(keyed, known, progress, err))
+        return false;
     for (size_t i = 0; i < known; i++)
         rows[i] = keyed[i].id;
-    return ok;
-}
-
-static double size_of(const pt_row_order *order, pt_row row)
-{
-    return fabs(
-        (double)pt_or_zero(pt_row_weight(order->tree, row, order->query.sort.metric, false)));
-}
-
-static bool count_majors(pt_row_order *order, pt_row row, const pt_row *rows, pt_progress progress,
-                         pt_error *err)
-{
-    const uint32_t count = order->counts[row];
-    double whole = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        if (!pt_progress_tick(progress, "listing", i, count, err))
-            return false;
-        whole += size_of(order, rows[i]);
-    }
-    uint32_t majors = 0;
-    for (double left = whole; majors < count && left * 100 >= whole * SMALL_PERCENT; majors++) {
-        if (!pt_progress_tick(progress, "listing", majors, count, err))
-            return false;
-        left -= size_of(order, rows[majors]);
-    }
-    order->majors[row] = count - majors < FEWEST_SMALL ? count : majors;
+    if (order->query.folds)
+        order->majors[row] = count_majors(keyed, known, order->counts[row]);
     return true;
 }
 
@@ -180,18 +173,16 @@ static bool sort_children(pt_row_order *order, pt_row row, pt_row *rows, pt_prog
         if (order->marks[child] & SHOWN)
             rows[count++] = child;
     }
+    order->counts[row] = query->top && query->top < count ? query->top : count;
     if (!query->sort.by_name) {
         pt_keyed few[FEW_CHILDREN];
-        pt_keyed *many = count > FEW_CHILDREN ? calloc(count, sizeof *many) : NULL;
+        pt_keyed *many = count > FEW_CHILDREN ? malloc(count * sizeof *many) : NULL;
         const bool ok = (many || count <= FEW_CHILDREN || pt_fail_memory(err)) &&
-                        sort_by_metric(order, rows, count, many ? many : few, progress, err);
+                        sort_by_metric(order, row, rows, count, many ? many : few, progress, err);
         free(many);
         if (!ok)
             return false;
     }
-    order->counts[row] = query->top && query->top < count ? query->top : count;
-    if (query->folds && !count_majors(order, row, rows, progress, err))
-        return false;
     order->marks[row] |= SORTED;
     return true;
 }

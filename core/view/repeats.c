@@ -130,8 +130,9 @@ typedef struct {
     pt_path_list rows;       /* named by their patterns */
     PT_ARRAY(merged_row) about;
     pt_row *merged_of_row;
-    pt_str last_pattern;  /* which the next name often has too */
-    pt_map further_names; /* by merged row and name */
+    pt_str last_pattern;              /* which the next name often has too */
+    pt_bytes last_before, last_after; /* around the first index of the name that had it */
+    pt_map further_names;             /* by merged row and name */
     pt_buffer text;
 } merging;
 
@@ -148,18 +149,34 @@ static void keep_kernels_apart(const merging *self)
     }
 }
 
+static bool differs_only_in_index(const merging *self, pt_bytes text)
+{
+    const pt_bytes before = self->last_before, after = self->last_after;
+    if (!self->last_pattern || text.size <= before.size + after.size)
+        return false;
+    for (size_t at = before.size; at < text.size - after.size; at++)
+        if (!pt_is_digit(text.data[at]))
+            return false;
+    return pt_bytes_equal((pt_bytes){text.data, before.size}, before) &&
+           pt_bytes_equal(pt_bytes_after(text, text.size - after.size), after);
+}
+
 static pt_str pattern_of(merging *self, pt_str name)
 {
     pt_str *pattern = &self->pattern_of_name[name];
     if (*pattern)
         return *pattern;
     const pt_bytes text = pt_tree_text(self->tree, name);
-    if (next_index(text, text.data).size == 0)
+    if (differs_only_in_index(self, text))
+        return *pattern = self->last_pattern;
+    const pt_bytes index = next_index(text, text.data);
+    if (index.size == 0)
         return *pattern = name;
+    self->last_before = pt_bytes_between(text.data, index.data);
+    self->last_after = pt_bytes_between(end_of(index), end_of(text));
     write_pattern(&self->text, text, UINT64_MAX, 0);
-    if (!pt_bytes_equal(pt_buffer_bytes(&self->text), pt_tree_text(self->tree, self->last_pattern)))
-        self->last_pattern = pt_tree_add_name(self->tree, pt_buffer_bytes(&self->text));
-    return *pattern = self->last_pattern;
+    return *pattern = self->last_pattern =
+               pt_tree_add_name(self->tree, pt_buffer_bytes(&self->text));
 }
 
 static bool count_row(merging *self, pt_row merged, pt_str name)

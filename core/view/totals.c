@@ -5,7 +5,8 @@ bool pt_counts_start(const pt_tree *tree, pt_counts *counts, pt_error *err)
 {
     counts->present = pt_zeroed(tree->rows.count, sizeof(bool));
     counts->written = pt_zeroed(tree->rows.count, sizeof(uint8_t));
-    counts->totals = pt_zeroed(tree->rows.count * tree->width, sizeof(int64_t));
+    counts->totals = (tree->profile->kind == PT_KIND_GRAPH ? pt_zeroed : pt_zeroed_dense)(
+        tree->rows.count * tree->width, sizeof(int64_t));
     counts->selves = pt_zeroed(tree->self_slot_count * tree->width, sizeof(int64_t));
     return (counts->present && counts->written && counts->totals && counts->selves) ||
            pt_fail_memory(err);
@@ -189,30 +190,37 @@ static bool has_fractions(const pt_profile *profile, pt_selection selection)
 
 static bool sum_upward(const pt_tree *tree, pt_counts *counts, pt_progress progress, pt_error *err)
 {
-    const size_t width = tree->width;
-    for (size_t row = 0; row < tree->rows.count; row++) {
-        if (!tree->self_slots[row] || !counts->written[row])
+    /* Copies, which the compiler need not read again after each byte that is written. */
+    const size_t width = tree->width, count = tree->rows.count;
+    const pt_path_entry *const rows = tree->rows.items;
+    int64_t *const totals = counts->totals;
+    uint8_t *const written = counts->written;
+    bool *const present = counts->present;
+    for (size_t row = 0; tree->self_slot_count && row < count; row++) {
+        if (!tree->self_slots[row] || !written[row])
             continue;
-        memcpy(counts->selves + (tree->self_slots[row] - 1) * width, counts->totals + row * width,
+        memcpy(counts->selves + (tree->self_slots[row] - 1) * width, totals + row * width,
                width * sizeof(int64_t));
-        counts->written[row] |= PT_SELF_WRITTEN;
+        written[row] |= PT_SELF_WRITTEN;
     }
-    for (size_t row = tree->rows.count - 1; row > 0; row--) {
-        if (!pt_progress_tick(progress, "adding up", tree->rows.count - row, tree->rows.count, err))
+    for (size_t row = count - 1; row > 0; row--) {
+        if (!pt_progress_tick(progress, "adding up", count - row, count, err))
             return false;
-        const pt_row parent = tree->rows.items[row].parent;
-        counts->present[parent] |= counts->present[row];
-        if (!counts->written[row])
+        const pt_row parent = rows[row].parent;
+        if (present[row])
+            present[parent] = true;
+        if (!written[row])
             continue;
-        const int64_t *part = counts->totals + row * width;
-        int64_t *whole = counts->totals + parent * width;
-        if (counts->written[parent])
+        const int64_t *part = totals + row * width;
+        int64_t *whole = totals + parent * width;
+        if (written[parent]) {
             for (size_t column = 0; column < width; column++)
                 whole[column] = pt_add(whole[column], part[column]);
-        else
-            for (size_t column = 0; column < width; column++)
-                whole[column] = part[column];
-        counts->written[parent] |= PT_TOTAL_WRITTEN;
+            continue;
+        }
+        for (size_t column = 0; column < width; column++)
+            whole[column] = part[column];
+        written[parent] = PT_TOTAL_WRITTEN;
     }
     counts->present[PT_ROOT] = true;
     for (size_t i = 0; i < tree->links.entries.count; i++) {
@@ -285,35 +293,20 @@ bool pt_tree_is_present(const pt_tree *tree, pt_row row)
     return row == PT_ROOT || (tree->counts.present && tree->counts.present[row]);
 }
 
-static int64_t total_of(const pt_tree *tree, pt_row row, size_t sum)
-{
-    const pt_counts *counts = &tree->counts;
-    const uint8_t column = tree->column_of[sum];
-    return column != PT_NO_COLUMN && counts->written && counts->written[row]
-               ? counts->totals[row * tree->width + column]
-               : PT_UNKNOWN;
-}
-
 int64_t pt_tree_total(const pt_tree *tree, pt_row row, pt_metric metric)
 {
-    return total_of(tree, row, metric);
+    return pt_total_of(tree, row, metric);
 }
 
 int64_t pt_tree_self(const pt_tree *tree, pt_row row, pt_metric metric)
 {
-    if (tree->subtree_sizes[row] == 1)
-        return pt_tree_total(tree, row, metric);
-    const pt_counts *counts = &tree->counts;
-    const uint8_t column = tree->column_of[metric];
-    return column != PT_NO_COLUMN && counts->written && counts->written[row] & PT_SELF_WRITTEN
-               ? counts->selves[(tree->self_slots[row] - 1) * tree->width + column]
-               : PT_UNKNOWN;
+    return pt_self_of(tree, row, metric);
 }
 
 static int64_t marked_phase(const pt_tree *tree, pt_row row, pt_metric metric, pt_phase phase)
 {
-    const int64_t time = pt_or_zero(total_of(tree, row, PT_SUM_PHASE_TIME + phase));
-    const int64_t accel = pt_or_zero(total_of(tree, row, PT_SUM_PHASE_ACCEL_TIME + phase));
+    const int64_t time = pt_or_zero(pt_total_of(tree, row, PT_SUM_PHASE_TIME + phase));
+    const int64_t accel = pt_or_zero(pt_total_of(tree, row, PT_SUM_PHASE_ACCEL_TIME + phase));
     return metric == PT_TIME ? time : metric == PT_ACCEL_TIME ? accel : pt_subtract(time, accel);
 }
 
@@ -332,7 +325,7 @@ int64_t pt_tree_phase(const pt_tree *tree, pt_row row, pt_metric metric, pt_phas
 
 int64_t pt_tree_waiting(const pt_tree *tree, pt_row row, pt_metric metric)
 {
-    return metric == PT_TIME || metric == PT_CPU_TIME ? total_of(tree, row, PT_SUM_WAITING_TIME)
+    return metric == PT_TIME || metric == PT_CPU_TIME ? pt_total_of(tree, row, PT_SUM_WAITING_TIME)
                                                       : PT_UNKNOWN;
 }
 
@@ -355,7 +348,10 @@ bool pt_tree_node_values(const pt_tree *tree, pt_node_id node, pt_values *values
 void pt_tree_outside_steps(const pt_tree *tree, pt_values *outside)
 {
     outside->known = 0;
-    for (pt_node_id node = 0; node < tree->profile->nodes.count; node++) {
+    bool has_any = false;
+    for (size_t rank = 0; rank < tree->profile->ranks.count; rank++)
+        has_any |= pt_rank_has_outside(&tree->profile->ranks.items[rank]);
+    for (pt_node_id node = 0; has_any && node < tree->profile->nodes.count; node++) {
         pt_values values;
         if (!pt_tree_selects(tree, node))
             continue;

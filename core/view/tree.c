@@ -5,8 +5,8 @@
 bool pt_group_ids(pt_groups *groups, size_t key_count, const uint32_t *key_of, size_t stride,
                   size_t first, size_t count)
 {
-    uint32_t *starts = groups->starts = pt_zeroed(key_count + 2, sizeof *starts);
-    groups->items = pt_zeroed(count, sizeof *groups->items);
+    uint32_t *starts = groups->starts = pt_zeroed_dense(key_count + 2, sizeof *starts);
+    groups->items = pt_zeroed_dense(count, sizeof *groups->items);
     if (!starts || !groups->items)
         return false;
     /* Counting two places ahead lets filling move each start into its own place. */
@@ -55,7 +55,7 @@ bool pt_tree_index_rows(pt_tree *tree, size_t node_count, pt_progress progress, 
     uint32_t **const by_row[] = {&tree->depths, &tree->positions, &tree->subtree_sizes,
                                  &tree->preorder, &tree->self_slots};
     for (size_t i = 0; i < PT_COUNT(by_row); i++)
-        if ((*by_row[i] = pt_zeroed(count, sizeof(uint32_t))) == NULL)
+        if ((*by_row[i] = pt_zeroed_dense(count, sizeof(uint32_t))) == NULL)
             return pt_fail_memory(err);
     if (!pt_group_ids(&tree->children, count, &tree->rows.items[0].parent, stride, 1, count))
         return pt_fail_memory(err);

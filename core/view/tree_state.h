@@ -132,6 +132,27 @@ static inline int64_t *pt_totals_to_change(const pt_tree *tree, pt_counts *count
     return totals;
 }
 
+/* For the loops over a million rows: pt_tree_total, of any sum, and pt_tree_self. */
+static inline int64_t pt_total_of(const pt_tree *tree, pt_row row, size_t sum)
+{
+    const pt_counts *counts = &tree->counts;
+    const uint8_t column = tree->column_of[sum];
+    return column != PT_NO_COLUMN && counts->written && counts->written[row]
+               ? counts->totals[row * tree->width + column]
+               : PT_UNKNOWN;
+}
+
+static inline int64_t pt_self_of(const pt_tree *tree, pt_row row, pt_metric metric)
+{
+    if (tree->subtree_sizes[row] == 1)
+        return pt_total_of(tree, row, metric);
+    const pt_counts *counts = &tree->counts;
+    const uint8_t column = tree->column_of[metric];
+    return column != PT_NO_COLUMN && counts->written && counts->written[row] & PT_SELF_WRITTEN
+               ? counts->selves[(tree->self_slots[row] - 1) * tree->width + column]
+               : PT_UNKNOWN;
+}
+
 /* Drops from a node's values what this view does not count. */
 void pt_tree_apply_view(const pt_tree *tree, pt_node_id node, pt_values *values);
 

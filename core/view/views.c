@@ -186,9 +186,13 @@ static bool place_nodes(pt_tree *tree, pt_error *err)
 {
     const pt_profile *profile = tree->profile;
     const bool turns_over = tree->options.invert || tree->options.grouping & PT_GROUP_KERNEL;
+    const size_t usual_rows = 2 * profile->nodes.count + 1;
     placing self = {.tree = tree, .profile = profile};
     tree->row_of_node = pt_zeroed(profile->nodes.count, sizeof(pt_row));
-    bool ok = (tree->row_of_node && pt_trie_start(&self.trie, &tree->rows, profile->root_name)) ||
+    bool ok = (tree->row_of_node &&
+               pt_trie_reserve(&self.trie, &tree->rows, usual_rows,
+                               pt_strings_count(&profile->strings)) &&
+               pt_trie_start(&self.trie, &tree->rows, profile->root_name)) ||
               pt_fail_memory(err);
     if (tree->options.view == PT_VIEW_GRAPH && profile->kind == PT_KIND_GRAPH)
         ok = ok && pt_tree_place_graph(tree, &self.trie, err);

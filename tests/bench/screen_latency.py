@@ -6,8 +6,8 @@
 A move or a page on the wide profile should cost at most twice what it does on the small one.
 A sort, filter, search, change of view or step, or the first timeline should cost at most a fifth
 of the load. The timeline should raise the peak memory by at most a tenth, and not past MOST_MIB.
-Costs are the program's CPU time, so a busy machine disturbs them little. Linux only.
-The status is 1 if a goal is missed.
+Costs are the program's CPU time; those of the load and the work are each the best of three runs.
+Linux only. The status is 1 if a goal is missed.
 """
 
 from __future__ import annotations
@@ -24,7 +24,7 @@ import time
 
 ROWS, COLUMNS = 40, 120
 MOVE_GOAL, WORK_GOAL, MEMORY_GOAL = 2.0, 0.2, 1.1
-REPEATS = 30
+REPEATS, RUNS = 30, 3
 PATIENCE_S = 300
 
 # Longer than the pause after which the explorer finishes work that it had put off.
@@ -111,6 +111,15 @@ def open_costs(program: str, profile: str) -> tuple[Explorer, dict[str, float]]:
     return explorer, explorer.move_costs_s()
 
 
+def wide_costs(program: str, profile: str) -> dict[str, float]:
+    explorer, costs = open_costs(program, profile)
+    for name, (keys, undo) in WORK.items():
+        costs[name] = explorer.cost_s(keys)
+        explorer.cost_s(undo)
+    explorer.quit()
+    return {**costs, "load": explorer.load_s}
+
+
 def report(name: str, cost_s: float, against: str, base_s: float, goal: float) -> bool:
     ratio = cost_s / base_s
     verdict = "ok" if ratio <= goal else "OVER"
@@ -137,15 +146,14 @@ def main() -> None:
     program, small_profile, wide_profile = sys.argv[1:4]
     small, small_moves = open_costs(program, small_profile)
     small.quit()
-    wide, wide_moves = open_costs(program, wide_profile)
-    print(f"{'load':<24}{wide.load_s * 1e3:9.2f} ms")
+    runs = [wide_costs(program, wide_profile) for _ in range(RUNS)]
+    best = {name: min(run[name] for run in runs) for name in runs[0]}
+    print(f"{'load':<24}{best['load'] * 1e3:9.2f} ms")
     met = True
-    for name, cost_s in wide_moves.items():
-        met &= report(name, cost_s, "the small profile", small_moves[name], MOVE_GOAL)
-    for name, (keys, undo) in WORK.items():
-        met &= report(name, wide.cost_s(keys), "the load", wide.load_s, WORK_GOAL)
-        wide.cost_s(undo)
-    wide.quit()
+    for name in MOVES:
+        met &= report(name, runs[0][name], "the small profile", small_moves[name], MOVE_GOAL)
+    for name in WORK:
+        met &= report(name, best[name], "the load", best["load"], WORK_GOAL)
     met &= first_timeline(program, wide_profile, int(sys.argv[4]) if sys.argv[4:] else None)
     sys.exit(0 if met else 1)
 

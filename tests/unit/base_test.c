@@ -311,6 +311,28 @@ START_TEST(the_radix_sort_of_names_agrees_with_comparing_them)
 }
 END_TEST
 
+START_TEST(the_radix_sort_is_stable_and_keeps_its_keys_whatever_their_range)
+{
+    enum { COUNT = 777 };
+    uint64_t seed = (uint64_t)_i, keys[COUNT];
+    pt_keyed items[COUNT];
+    for (unsigned bits = 1; bits < 64; bits++) {
+        const uint64_t shift = random_below(&seed, 64 - bits + 1);
+        const uint64_t base = _i ? pt_ascending(-(int64_t)random_below(&seed, 1 << 20)) : 0;
+        for (uint32_t i = 0; i < COUNT; i++) {
+            keys[i] = base + (random_below(&seed, (uint64_t)1 << bits) << shift);
+            items[i] = (pt_keyed){keys[i], i};
+        }
+        ck_assert(pt_sort_keyed(items, COUNT));
+        for (size_t i = 0; i < COUNT; i++)
+            if (items[i].key != keys[items[i].id] ||
+                (i && (items[i - 1].key > items[i].key ||
+                       (items[i - 1].key == items[i].key && items[i - 1].id >= items[i].id))))
+                ck_abort_msg("with %u bits, item %zu is wrong", bits, i);
+    }
+}
+END_TEST
+
 TEST_SUITE(base)
 {
     tcase_add_test(tests, the_binary_search_finds_the_first_of_equals_or_else_the_end);
@@ -328,5 +350,7 @@ TEST_SUITE(base)
     tcase_add_test(tests, overlong_and_cut_characters_are_replaced_without_eating_the_next);
     tcase_add_test(tests, integers_saturate_and_never_become_unknown);
     tcase_add_test(tests, names_built_to_collide_spread_over_the_table);
+    tcase_add_loop_test(tests, the_radix_sort_is_stable_and_keeps_its_keys_whatever_their_range, 0,
+                        3);
     tcase_add_loop_test(tests, the_radix_sort_of_names_agrees_with_comparing_them, 0, 4);
 }

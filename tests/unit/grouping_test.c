@@ -24,6 +24,9 @@ START_TEST(siblings_that_differ_only_in_an_index_merge)
         {"aten::log2", "aten::log10"},
         {"cast_fp16", "cast_fp32"},
         {"gemm_128x64", "gemm_128x32"},
+        {"fc_1_a", "fc_2_b"},
+        {"fc_1_a", "fc_1x2_a"},
+        {"fc_1_a", "fc__a"},
         {"NormV2", "NormV3"},
         {"model.py:12", "model.py:13"},
         {"model.py(12):forward", "model.py(13):forward"},
@@ -188,7 +191,7 @@ END_TEST
 
 TEST_SUITE(grouping)
 {
-    tcase_add_loop_test(tests, siblings_that_differ_only_in_an_index_merge, 0, 13);
+    tcase_add_loop_test(tests, siblings_that_differ_only_in_an_index_merge, 0, 16);
     tcase_add_test(tests, repeats_merge_all_the_way_down_but_kernels_stay_apart);
     tcase_add_loop_test(tests, repeats_merge_by_themselves_if_they_are_many_and_matter, 0, 4);
     tcase_add_test(tests, one_member_stands_out_but_not_one_of_a_larger_kind);

@@ -400,7 +400,7 @@ bool outline_go_to(struct outline *outline, pt_row row, pt_error *err)
     return reveal_cursor(outline, err);
 }
 
-/* Most of a large tree is added up in the order in which it lies, which spares the cache. */
+/* A fold of most of its siblings is added up in the order in which they lie, to spare the cache. */
 static int64_t add_up(const pt_tree *tree, pt_id_list rows, row_value *get, pt_metric metric)
 {
     enum { SPARSEST = 16 };
@@ -408,16 +408,14 @@ static int64_t add_up(const pt_tree *tree, pt_id_list rows, row_value *get, pt_m
     bool *is_wanted = rows.count >= LARGE_FOLD && rows.count >= size / SPARSEST
                           ? pt_zeroed(size, sizeof *is_wanted)
                           : NULL;
+    for (size_t i = 0; is_wanted && i < rows.count; i++)
+        is_wanted[rows.items[i]] = true;
+    if (is_wanted)
+        rows = pt_tree_children(tree, pt_tree_parent(tree, rows.items[0]));
     int64_t sum = PT_UNKNOWN;
-    for (size_t i = 0; i < rows.count; i++) {
-        if (is_wanted)
-            is_wanted[rows.items[i]] = true;
-        else
+    for (size_t i = 0; i < rows.count; i++)
+        if (!is_wanted || is_wanted[rows.items[i]])
             sum = pt_add(sum, get(tree, rows.items[i], metric));
-    }
-    for (pt_row row = 0; is_wanted && row < size; row++)
-        if (is_wanted[row])
-            sum = pt_add(sum, get(tree, row, metric));
     free(is_wanted);
     return sum;
 }

@@ -31,6 +31,11 @@ bool spread_is_costly(const pt_tree *tree, pt_row row)
     return cells > CHEAP_CELLS;
 }
 
+static bool top_rows_are_ops(const pt_tree *tree)
+{
+    return pt_tree_is_flat(tree) && !(pt_tree_options_of(tree)->grouping & PT_GROUP_REPEATS);
+}
+
 bool spreads_add(struct spreads *spreads, const pt_tree *tree, pt_row row, pt_metric metric,
                  pt_progress progress, pt_error *err)
 {
@@ -54,7 +59,7 @@ bool spreads_add(struct spreads *spreads, const pt_tree *tree, pt_row row, pt_me
     spread->ops = (pt_breakdown){0};
     const pt_metric weight = pt_tree_total(tree, row, metric) > 0 ? metric : PT_TIME;
     spread->is_valid =
-        (row != PT_ROOT ||
+        (row != PT_ROOT || top_rows_are_ops(tree) ||
          pt_break_down(tree, row, PT_BY_OP, metric, &spread->ops, progress, err)) &&
         pt_break_down(tree, row, PT_BY_SHAPES, weight, &spread->shapes, progress, err) &&
         pt_break_down(tree, row, PT_BY_KERNEL, weight, &spread->kernels, progress, err) &&

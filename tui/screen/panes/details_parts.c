@@ -43,9 +43,7 @@ void write_largest_ops(const struct explorer *explorer, struct flow *flow)
 {
     const struct outline *outline = explorer->outline;
     const struct spread *spread = cursor_spread(explorer);
-    const bool top_rows_tell = pt_tree_is_flat(outline->tree) &&
-                               !(pt_tree_options_of(outline->tree)->grouping & PT_GROUP_REPEATS);
-    if (!spread || outline->diff || top_rows_tell)
+    if (!spread || outline->diff)
         return;
     pt_breakdown ops = spread->ops;
     ops.count = (size_t)pt_min((int64_t)ops.count, PT_LARGEST_PARTS);
