@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     PT_ARRAY(pt_map_entry) entries; /* in order of arrival */
     pt_index index;
+    uint32_t latest; /* the entry that pt_map_at gave last */
 } pt_map;
 
 static inline uint64_t pt_pair(uint32_t high, uint32_t low)

@@ -70,9 +70,9 @@ static bool learn_forward_track(joining *self, const numbered *event)
         return true;
     uint32_t *track = pt_map_at(&self->forward_tracks, forward_thread_key(self, event));
     if (track && !*track) {
-        const pt_map *flow_ends = &self->trace->tracks.items[event->track].flow_ends;
-        const uint32_t flow = pt_map_get(flow_ends, (uint64_t)span_of(self, event)->start);
-        *track = pt_map_get(&self->trace->flow_starts, flow);
+        const pt_flows *flow_ends = &self->trace->tracks.items[event->track].flow_ends;
+        const uint32_t flow = pt_flows_get(flow_ends, (uint64_t)span_of(self, event)->start);
+        *track = pt_flows_get(&self->trace->flow_starts, flow);
     }
     return track != NULL;
 }
@@ -125,7 +125,7 @@ static bool join_event(joining *self, uint32_t index)
     }
     const pt_str pid = self->trace->tracks.items[event->track].pid;
     return pt_map_put(&self->latest_in_process, number_key(self, pid, event), index + 1) &&
-           (self->trace->flow_starts.entries.count == 0 ||
+           (self->trace->flow_starts.count == 0 ||
             pt_map_put(&self->latest_in_track, number_key(self, event->track, event), index + 1));
 }
 
@@ -147,15 +147,17 @@ bool pt_join_backward(pt_trace *trace)
     if (trace->links.count == 0)
         return true;
     joining self = {.trace = trace};
-    bool ok = true;
-    for (uint32_t track = 0; ok && track < trace->tracks.count; track++)
-        ok = list_numbered(&self, track);
+    bool ok = pt_sort_keyed(trace->flow_starts.items, trace->flow_starts.count);
+    for (uint32_t track = 0; ok && track < trace->tracks.count; track++) {
+        const pt_flows *ends = &trace->tracks.items[track].flow_ends;
+        ok = pt_sort_keyed(ends->items, ends->count) && list_numbered(&self, track);
+    }
     ok = ok && join_in_order(&self);
     for (size_t i = 0; i < trace->tracks.count; i++) {
         pt_places_hand_down(&trace->tracks.items[i]);
-        pt_map_free(&trace->tracks.items[i].flow_ends);
+        PT_CLEAR(trace->tracks.items[i].flow_ends);
     }
-    pt_map_free(&trace->flow_starts);
+    PT_CLEAR(trace->flow_starts);
     pt_builder_warn(trace->builder, self.orphans,
                     "of the backward ops had no forward op in the trace, and kept their own stack");
     free(self.events.items);

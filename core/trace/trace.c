@@ -22,7 +22,7 @@ void pt_track_free_places(pt_track *track)
 void pt_track_free_events(pt_track *track)
 {
     free(track->ranges.items);
-    pt_map_free(&track->flow_ends);
+    free(track->flow_ends.items);
     free(track->launches.items);
     pt_track_free_places(track);
     free(track->places);
@@ -51,7 +51,7 @@ void pt_trace_free(pt_trace *trace)
     free(trace->messages.items);
     free(trace->works.items);
     free(trace->chips.items);
-    pt_map_free(&trace->flow_starts);
+    free(trace->flow_starts.items);
     free(trace->steps.items);
     free(trace->backward_events.items);
     pt_kernels_free(&trace->kernels);
@@ -151,8 +151,16 @@ bool pt_trace_step(pt_trace *trace, uint32_t track, int64_t number, int64_t star
 
 bool pt_trace_flow(pt_trace *trace, uint32_t track, int64_t at_ns, uint32_t id, bool is_start)
 {
-    return is_start ? pt_map_put(&trace->flow_starts, id, track + 1)
-                    : pt_map_put(&trace->tracks.items[track].flow_ends, (uint64_t)at_ns, id);
+    return is_start
+               ? PT_PUSH(trace->flow_starts, (pt_keyed){id, track + 1})
+               : PT_PUSH(trace->tracks.items[track].flow_ends, (pt_keyed){(uint64_t)at_ns, id});
+}
+
+uint32_t pt_flows_get(const pt_flows *flows, uint64_t key)
+{
+    size_t after;
+    PT_FIRST_WHERE(after, 0, flows->count, flows->items[after].key > key);
+    return after && flows->items[after - 1].key == key ? flows->items[after - 1].id : 0;
 }
 
 /* The line in a frame's name is that of the `def`. */

@@ -98,6 +98,12 @@ typedef struct {
     pt_node_id outside; /* the node of those that no range made, if there are any */
 } pt_packed_allocations;
 
+/* The ends of flows, of which few are ever looked up. */
+typedef PT_ARRAY(pt_keyed) pt_flows;
+
+/* Once they are sorted: the id of the last one that came with this key, or 0. */
+uint32_t pt_flows_get(const pt_flows *flows, uint64_t key);
+
 /* A thread or a stream. */
 typedef struct {
     pt_str pid, tid; /* steps and sequence numbers hold within one pid */
@@ -112,7 +118,7 @@ typedef struct {
     pt_spans builtins; /* calls of built-in functions, which can only be blamed for idle time */
     pt_spans launches; /* those that are no ranges; an item is the correlation */
     pt_packed_allocations allocations;
-    pt_map flow_ends; /* the start of a backward event to the id of its flow */
+    pt_flows flow_ends; /* the start of a backward event, and the id of its flow */
 
     /* The join's. */
     struct pt_places *places;
@@ -130,7 +136,7 @@ typedef struct {
     pt_map track_of_ids; /* (pid, tid) to index + 1 */
     PT_ARRAY(pt_label) labels;
     PT_ARRAY(pt_link) links;
-    pt_map flow_starts; /* the id of a flow to its forward track + 1 */
+    pt_flows flow_starts; /* the id of a flow, and its forward track + 1 */
     pt_steps steps;
     pt_kernels kernels;
     pt_strings geometries; /* see calls.h; needed only if executions are kept */

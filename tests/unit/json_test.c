@@ -124,7 +124,7 @@ static const pt_json_key_rule outer_rules[] = {
 /* What pt_json_take_record must give, with nothing remembered. */
 static void take_plainly(pt_json *json, pt_json_record *record)
 {
-    *record = (pt_json_record){.start = json->at};
+    record->start = json->at;
     pt_json_enter(json, '{');
     for (pt_bytes key; pt_json_key(json, &key);) {
         const pt_json_key_rule *rule = pt_json_rule_of(key, outer_rules);
@@ -188,7 +188,8 @@ START_TEST(remembered_layouts_give_what_a_plain_parse_gives)
         pt_buffer_repeat(&text, '\0', PT_SOURCE_PADDING);
 
         pt_json fast = {.at = text.data, .end = text.data + size}, plain = fast;
-        pt_json_record got, wanted;
+        pt_json_word room[2][PT_JSON_IDS];
+        pt_json_record got = {.values = room[0]}, wanted = {.values = room[1]};
         pt_json_take_record(&fast, seen, &got);
         take_plainly(&plain, &wanted);
         bool is_same =

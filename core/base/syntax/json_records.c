@@ -8,10 +8,13 @@ _Static_assert(PT_MAX_RECORD_BYTES <= 1 << (64 - PT_JSON_SIZE_SHIFT), "a value f
 
 enum {
     TEXT_SIZE = PT_SOURCE_PADDING,
+    HALF = TEXT_SIZE / 2,
     NEVER = TEXT_SIZE + 1,
     MOST_STEPS = 512,
     MOST_CHOICES = 12,
     MOST_KINDS = 6,
+    MOST_STRIKES = 4,
+    SOON = 256, /* in records */
     ARRAY_SLOT_BITS = 8,
     SHORT_ARRAY = 127,
 };
@@ -19,12 +22,16 @@ enum {
 typedef enum { STEADY, OPEN, LAST } step_role;
 
 /* Its text is a lead: all that lies between one value and the next, or the object's end. A steady
- * step's goes on through the value and one byte more, which shows that the value ends. */
+ * step's goes on through the value and one byte more, which shows that the value ends. Any
+ * digit will do for one of a number, so the next step need not wait for a search for its end. */
 typedef struct step {
-    char text[TEXT_SIZE];
+    _Alignas(16) char text[TEXT_SIZE];
+    uint8_t leeway[TEXT_SIZE]; /* how far each byte may lie above the text's */
     struct step *next, *other; /* the first choice after it, and the next choice in its place */
     uint64_t bit;              /* of its id, or 0 */
     pt_json_word value;        /* of a steady one, as if the record began with the text */
+    uint32_t learned_at;       /* the number of the record */
+    uint8_t strikes;           /* how often in a row its value changed soon after that */
     uint8_t size;              /* NEVER if the text cannot stand for the step */
     uint8_t lead_size;
     uint8_t role;
@@ -41,6 +48,7 @@ typedef struct {
 struct pt_json_layouts {
     const pt_json_key_rule *rules, *inner_rules;
     size_t step_count;
+    uint32_t record_count;
     short_array arrays[1 << ARRAY_SLOT_BITS]; /* an array's first bytes pick its slot */
     step steps[MOST_STEPS];                   /* the first stands before every object */
 };
@@ -64,13 +72,29 @@ pt_json_layouts *pt_json_layouts_new(const pt_json_key_rule *rules)
     return seen;
 }
 
+/* Whether the half of the text from `from` on suits the step. */
+PT_JSON_INLINE bool half_fits(const char *at, const step *expected, size_t from)
+{
+#ifdef __SSE2__
+    __m128i beyond = _mm_setzero_si128();
+    for (size_t i = from; i < from + HALF; i += sizeof beyond) {
+        const __m128i *text = (const void *)(expected->text + i);
+        const __m128i *leeway = (const void *)(expected->leeway + i);
+        beyond |= _mm_subs_epu8(_mm_sub_epi8(pt_json_load(at + i), *text), *leeway);
+    }
+    return _mm_movemask_epi8(_mm_cmpeq_epi8(beyond, _mm_setzero_si128())) == UINT16_MAX;
+#else
+    for (size_t i = from; i < from + HALF && i < expected->size; i++)
+        if ((uint8_t)(at[i] - expected->text[i]) > expected->leeway[i])
+            return false;
+    return true;
+#endif
+}
+
 PT_JSON_INLINE bool fits(const char *at, const step *expected)
 {
-    const size_t half = TEXT_SIZE / 2;
-    const unsigned equal = pt_json_equal_start(at, expected->text);
-    return equal >= expected->size ||
-           (equal == half &&
-            half + pt_json_equal_start(at + half, expected->text + half) >= expected->size);
+    return half_fits(at, expected, 0) &&
+           (expected->size <= HALF || (expected->size != NEVER && half_fits(at, expected, HALF)));
 }
 
 static const char *after_any_value(pt_json *json, const step *before, const char *at,
@@ -166,6 +190,12 @@ static void make_steady(step *found, const char *start, const char *end, pt_json
     found->role = STEADY;
     found->size = (uint8_t)(end - start + 1);
     found->value = pt_json_word_of(start, value);
+    for (size_t i = found->lead_size; value.kind == PT_JSON_NUMBER && i < found->size; i++) {
+        if (pt_is_digit(found->text[i])) {
+            found->text[i] = '0';
+            found->leeway[i] = 9;
+        }
+    }
     if (value.kind == PT_JSON_NULL) {
         found->id = PT_JSON_IGNORED;
         found->bit = 0;
@@ -193,8 +223,11 @@ static step *remember(pt_json_layouts *seen, step *before, const step *found, co
         if (choices == MOST_CHOICES)
             break;
     }
-    const bool varies = same && (!tells_kind || kinds >= MOST_KINDS);
-    step *into = varies ? same : *place;
+    const bool replaces = same && (!tells_kind || kinds >= MOST_KINDS);
+    const bool is_soon = replaces && seen->record_count - same->learned_at < SOON;
+    const uint8_t strikes = is_soon ? same->strikes + (same->strikes < MOST_STRIKES) : 0;
+    const bool varies = replaces && (tells_kind || strikes == MOST_STRIKES);
+    step *into = replaces ? same : *place;
     if (!into && seen->step_count == MOST_STEPS) {
         /* All is forgotten, and the rest of this object hangs on a step that nothing leads to. */
         seen->steps[0].next = NULL;
@@ -205,6 +238,10 @@ static step *remember(pt_json_layouts *seen, step *before, const step *found, co
     }
     const step old = *into;
     *into = varies ? *open : *found;
+    if (into->size < TEXT_SIZE)
+        memset(into->leeway + into->size, UINT8_MAX, TEXT_SIZE - into->size);
+    into->learned_at = seen->record_count;
+    into->strikes = strikes;
     into->other = old.other;
     into->next = old.is_inner == into->is_inner ? old.next : NULL;
     into->is_last_resort = tells_kind && into->role == OPEN;
@@ -262,7 +299,9 @@ static inline step *find_other(step *before, const char *at)
 void pt_json_take_record(pt_json *json, pt_json_layouts *seen, pt_json_record *record)
 {
     const char *const first = record->start = json->at, *at = first;
+    pt_json_word *const values = record->values;
     uint64_t present = 0;
+    seen->record_count++;
     for (step *before = seen->steps, *next; before; before = next) {
         next = before->next;
         if (__builtin_expect(!next || !fits(at, next), false) && !(next = find_other(before, at))) {
@@ -276,14 +315,14 @@ void pt_json_take_record(pt_json *json, pt_json_layouts *seen, pt_json_record *r
         pt_json_value value;
         const char *const start = at + next->size;
         if (next->role == STEADY) {
-            record->values[next->id] = next->value + (uint64_t)(at - first);
+            values[next->id] = next->value + (uint64_t)(at - first);
             present |= next->bit;
             at = start - 1;
         } else if (next->role == LAST) {
             at = start;
             break;
         } else if (__builtin_expect((at = after_usual_value(seen, start, &value)) != NULL, true)) {
-            record->values[next->id] = pt_json_word_of(first, value);
+            values[next->id] = pt_json_word_of(first, value);
             present |= next->bit;
         } else {
             record->present = present;

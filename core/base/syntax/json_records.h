@@ -1,12 +1,12 @@
 /* A fast way through objects that repeat their keys, their spacing and many of their values, as
  * events do. The objects seen so far make a tree of texts, so that one comparison mostly does for
- * a comma, a key, its look-up, and its value if that has never changed. */
+ * a comma, a key, its look-up, and its value if that seldom changes, or only its digits do. */
 #ifndef PT_BASE_SYNTAX_JSON_RECORDS_H
 #define PT_BASE_SYNTAX_JSON_RECORDS_H
 
 #include "core/base/syntax/json.h"
 
-enum { PT_JSON_IGNORED = 63 }; /* the id of an unknown key; the others are lower */
+enum { PT_JSON_IDS = 64, PT_JSON_IGNORED = PT_JSON_IDS - 1 /* the id of an unknown key */ };
 
 typedef struct pt_json_key_rule {
     const char *name; /* NULL ends a table, with the id PT_JSON_IGNORED */
@@ -22,7 +22,8 @@ enum { PT_JSON_KIND_SHIFT = 31, PT_JSON_SIZE_SHIFT = 34 };
 typedef struct {
     const char *start;
     uint64_t present; /* a bit for each id whose value is there and not null */
-    pt_json_word values[PT_JSON_IGNORED + 1];
+    pt_json_word
+        *values; /* by id; its owner gives room for PT_JSON_IDS, which parsing may all use */
 } pt_json_record;
 
 const pt_json_key_rule *pt_json_rule_of(pt_bytes key, const pt_json_key_rule *rules);

@@ -186,11 +186,13 @@ bool pt_collector_make_kernels(pt_collector *collector, uint32_t track)
 {
     pt_trace *trace = &collector->trace;
     const pt_track *stream = &trace->tracks.items[track];
+    if (!pt_sort_keyed(stream->flow_ends.items, stream->flow_ends.count))
+        return false;
     for (size_t i = 0; i < stream->ranges.count; i++) {
         const pt_span *range = &stream->ranges.items[i];
         const pt_link *own = pt_range_link(trace, range);
         pt_link link = own ? *own : (pt_link){PT_UNKNOWN, range->item, 0};
-        const uint32_t arrow = pt_map_get(&stream->flow_ends, (uint64_t)range->start);
+        const uint32_t arrow = pt_flows_get(&stream->flow_ends, (uint64_t)range->start);
         link.number = arrow ? arrow : link.number;
         if (!pt_trace_kernel(trace,
                              pt_kernel_of(&(pt_timed){range->start, range->end, track}, link)))

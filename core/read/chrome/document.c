@@ -36,6 +36,7 @@ typedef struct {
     pt_error *err;
     pt_json json;
     pt_event event;
+    pt_json_word values[PT_JSON_IDS]; /* those of an event that this thread parses */
     pt_json_layouts *layouts;
     bool has_event_list, ends_early;
     uint64_t events, lost_events, damaged_members;
@@ -147,7 +148,7 @@ static bool hand_over_event(void *context)
 
 static pt_json_fault pull_item(reading *self, int first_byte)
 {
-    self->event.fields.present = 0;
+    self->event.fields = (pt_json_record){.values = self->values};
     return first_byte == '{' ? pt_event_pull(&self->event, self->layouts, self->source, &self->json)
                              : pt_json_pull(self->source, &self->json, parse_anything, NULL);
 }

@@ -6,18 +6,33 @@
 #include "core/base/syntax/json_records.h"
 #include "core/base/syntax/json_value.h"
 
+/* A parsed event that waits for its turn takes room up to its last field, so usual ones go first.
+ */
 typedef enum {
-    PT_EVENT_PHASE,
     PT_EVENT_CATEGORY,
     PT_EVENT_NAME,
     PT_EVENT_PID,
     PT_EVENT_TID,
-    PT_EVENT_START,
-    PT_EVENT_DURATION,
     PT_EVENT_ID,
-    PT_EVENT_ID2,
-    PT_EVENT_ARGS,
-    /* In `args`, of metadata events: */
+    /* In `args`, of PyTorch: */
+    PT_ARG_CORRELATION,
+    PT_ARG_SEQUENCE,
+    PT_ARG_FORWARD_THREAD,
+    PT_ARG_INPUT_DIMS,
+    PT_ARG_INPUT_STRIDES,
+    PT_ARG_INPUT_TYPES,
+    PT_ARG_CONCRETE_INPUTS,
+    PT_ARG_BYTES,
+    PT_ARG_ADDRESS,
+    PT_ARG_TOTAL_ALLOCATED,
+    PT_ARG_DEVICE_TYPE,
+    PT_ARG_DEVICE_ID,
+    PT_ARG_GRID,
+    PT_ARG_BLOCK,
+    PT_ARG_OCCUPANCY,
+    /* of PyTorch and ONNX Runtime: */
+    PT_ARG_STREAM,
+    /* of metadata events: */
     PT_ARG_NAME,
     PT_ARG_LABELS,
     /* of TensorFlow and ONNX Runtime: */
@@ -27,7 +42,6 @@ typedef enum {
     PT_ARG_INPUT_SHAPES,
     PT_ARG_OUTPUT_SHAPES,
     PT_ARG_PARENT,
-    PT_ARG_STREAM,
     /* of JAX: */
     PT_ARG_HLO_OP,
     PT_ARG_HLO_CATEGORY,
@@ -39,19 +53,9 @@ typedef enum {
     /* of py-spy: */
     PT_ARG_FILE,
     PT_ARG_LINE,
-    /* of PyTorch: */
-    PT_ARG_SEQUENCE,
-    PT_ARG_FORWARD_THREAD,
-    PT_ARG_CORRELATION,
-    PT_ARG_INPUT_DIMS,
-    PT_ARG_INPUT_STRIDES,
-    PT_ARG_INPUT_TYPES,
-    PT_ARG_CONCRETE_INPUTS,
+    /* of PyTorch, more seldom: */
     PT_ARG_CALL_STACK,
     PT_ARG_MODULE,
-    PT_ARG_GRID,
-    PT_ARG_BLOCK,
-    PT_ARG_OCCUPANCY,
     PT_ARG_COPIED_BYTES,
     PT_ARG_COLLECTIVE,
     PT_ARG_ELEMENTS_IN,
@@ -60,11 +64,13 @@ typedef enum {
     PT_ARG_GROUP_SIZE,
     PT_ARG_GROUP_NAME,
     PT_ARG_GROUP_RANKS,
-    PT_ARG_BYTES,
-    PT_ARG_ADDRESS,
-    PT_ARG_TOTAL_ALLOCATED,
-    PT_ARG_DEVICE_TYPE,
-    PT_ARG_DEVICE_ID,
+    /* Outside `args`: */
+    PT_EVENT_ID2,
+    PT_EVENT_ARGS,
+    /* An event's `phase` and `times` stand for these once it is parsed. */
+    PT_EVENT_PHASE,
+    PT_EVENT_START,
+    PT_EVENT_DURATION,
     PT_EVENT_FIELDS,
 } pt_event_field;
 
@@ -83,7 +89,8 @@ typedef struct {
     uint16_t flaws;           /* these count only if the times are asked for */
 } pt_event_times_read;
 
-/* Starts zeroed, serves for event after event, and ends with pt_buffer_free(&event.text). */
+/* Starts zeroed but for `fields.values`, serves for event after event, and ends with
+ * pt_buffer_free(&event.text). */
 typedef struct {
     pt_json_record fields; /* by pt_event_field */
     unsigned flaws;        /* found in parsing, and in the fields asked for since */

@@ -6,8 +6,11 @@ typedef uint32_t part_size;
 /* Texts here are so short that a call of memcmp costs more than the comparison. */
 static inline bool are_equal(const char *a, const char *b, size_t size)
 {
+    if (size < 4)
+        return size == 0 ||
+               ((*a == *b) & (a[size / 2] == b[size / 2]) & (a[size - 1] == b[size - 1]));
     if (size < 8)
-        return memcmp(a, b, size) == 0;
+        return (memcmp(a, b, 4) == 0) & (memcmp(a + size - 4, b + size - 4, 4) == 0);
     if (size <= 16)
         return (memcmp(a, b, 8) == 0) & (memcmp(a + size - 8, b + size - 8, 8) == 0);
     for (size_t done = 0; size - done > 16; done += 16)

@@ -1,12 +1,12 @@
 /* Tells equal events from different ones. A job repeats itself, so the event that followed the same
- * three the last time is tried first, and that needs no hashing. */
+ * dozen the last time is tried first, and that needs no hashing. */
 #ifndef PT_READ_CHROME_LABEL_KEYS_H
 #define PT_READ_CHROME_LABEL_KEYS_H
 
 #include "core/base/strings.h"
 #include "core/read/chrome/event.h"
 
-enum { PT_GUESS_BITS = 12 };
+enum { PT_GUESS_BITS = 13 };
 
 /* Starts zeroed. */
 typedef struct {
@@ -22,9 +22,8 @@ static inline pt_str pt_guess(const pt_guesses *guesses)
 static inline void pt_guesses_learn(pt_guesses *guesses, pt_str came)
 {
     guesses->after[guesses->history] = came;
-    guesses->history =
-        (guesses->history << PT_GUESS_BITS / 3 ^ came * 0x9E3779B9U >> (32 - PT_GUESS_BITS)) %
-        PT_COUNT(guesses->after);
+    guesses->history = (guesses->history << 1 ^ came * 0x9E3779B9U >> (32 - PT_GUESS_BITS)) %
+                       PT_COUNT(guesses->after);
 }
 
 /* Starts zeroed. */

@@ -9,14 +9,13 @@ enum {
     SPARE_SLOTS = 2,
 };
 
-/* An event's `phase` and `times` stand for these, which are a third of its values. */
-#define KEPT_FIELDS                                                                                \
-    ~(PT_FIELD_BIT(PT_EVENT_PHASE) | PT_FIELD_BIT(PT_EVENT_START) | PT_FIELD_BIT(PT_EVENT_DURATION))
+#define KEPT_FIELDS (PT_FIELD_BIT(PT_EVENT_PHASE) - 1)
 
 typedef struct {
     uint64_t present;
     int64_t start_ns, end_ns;
     uint32_t offset; /* in its piece */
+    uint8_t value_count;
     uint8_t flaws, time_flaws;
     char phase;
 } packed_event;
@@ -28,8 +27,7 @@ typedef struct {
     bool is_taken; /* as far as it was parsed */
     uint64_t stored_read;
     PT_ARRAY(packed_event) events;
-    PT_ARRAY(pt_json_word) values; /* of each event's kept fields in turn */
-    pt_event scratch;
+    PT_ARRAY(pt_json_word) values; /* of each event in turn, up to its last kept field */
     pt_json_layouts *layouts;
 } piece;
 
@@ -99,21 +97,20 @@ static bool fetch(void *context, size_t slot)
     return next->size > 0;
 }
 
-static bool pack(piece *into)
+static inline void pack(piece *into, const pt_event *event)
 {
-    const pt_event *event = &into->scratch;
-    const packed_event packed = {
-        event->fields.present, event->times.start_ns,
-        event->times.end_ns,   (uint32_t)(event->fields.start - into->text),
-        (uint8_t)event->flaws, (uint8_t)event->times.flaws,
-        event->phase};
-    if (!PT_RESERVE(into->values, PT_EVENT_FIELDS) || !PT_PUSH(into->events, packed))
-        return false;
-    pt_json_word *next = into->values.items + into->values.count;
-    for (uint64_t rest = packed.present & KEPT_FIELDS; rest; rest &= rest - 1)
-        *next++ = event->fields.values[(unsigned)__builtin_ctzll(rest)];
-    into->values.count = (size_t)(next - into->values.items);
-    return true;
+    const uint64_t kept = event->fields.present & KEPT_FIELDS;
+    const uint8_t value_count = (uint8_t)(64 - __builtin_clzll(kept | 1));
+    into->events.items[into->events.count++] =
+        (packed_event){event->fields.present,
+                       event->times.start_ns,
+                       event->times.end_ns,
+                       (uint32_t)(event->fields.start - into->text),
+                       value_count,
+                       (uint8_t)event->flaws,
+                       (uint8_t)event->times.flaws,
+                       event->phase};
+    into->values.count += value_count;
 }
 
 /* Lack of memory only ends the piece early: one thread then reads the rest. */
@@ -121,12 +118,15 @@ static void parse(void *context, size_t slot)
 {
     piece *self = &((const reading *)context)->pieces[slot];
     const char *at = after_separators(self->text);
+    pt_event event = {0};
     self->events.count = self->values.count = 0;
-    while (*at == '{') {
+    while (*at == '{' && PT_RESERVE(self->values, PT_JSON_IDS) && PT_RESERVE(self->events, 1)) {
         pt_json json = {.at = at, .end = self->text + self->size};
-        if (!pt_event_parse(&self->scratch, self->layouts, &json) ||
-            (pt_event_has(&self->scratch, PT_EVENT_PHASE) && !pack(self)))
+        event.fields.values = self->values.items + self->values.count;
+        if (!pt_event_parse(&event, self->layouts, &json))
             break;
+        if (pt_event_has(&event, PT_EVENT_PHASE))
+            pack(self, &event);
         at = after_separators(json.at);
     }
     self->parsed = (size_t)(at - self->text);
@@ -137,18 +137,16 @@ static bool take(void *context, size_t slot)
     reading *self = context;
     const piece *next = &self->pieces[slot];
     pt_event *event = self->reader->event;
-    const pt_json_word *value = next->values.items;
+    pt_json_word *values = next->values.items;
     self->failed = !pt_progress_report(self->progress, "reading", next->stored_read,
                                        self->stored_size, self->err);
     for (size_t i = 0; !self->failed && i < next->events.count; i++) {
         const packed_event *packed = &next->events.items[i];
-        event->fields.present = packed->present;
-        event->fields.start = next->text + packed->offset;
+        event->fields = (pt_json_record){next->text + packed->offset, packed->present, values};
         event->times = (pt_event_times_read){packed->start_ns, packed->end_ns, packed->time_flaws};
         event->flaws = packed->flaws;
         event->phase = packed->phase;
-        for (uint64_t rest = packed->present & KEPT_FIELDS; rest; rest &= rest - 1)
-            event->fields.values[(unsigned)__builtin_ctzll(rest)] = *value++;
+        values += packed->value_count;
         self->failed = !self->reader->take(self->reader->context);
     }
     self->pieces[slot].is_taken = true;
@@ -168,7 +166,7 @@ static void give_back(void *context, size_t slot)
 /* Done on the caller's thread, whose heap will be used again. */
 static bool equip(piece *self)
 {
-    enum { USUAL_EVENTS = PIECE_BYTES / 256, USUAL_VALUES = 8 * USUAL_EVENTS };
+    enum { USUAL_EVENTS = PIECE_BYTES / 256, USUAL_VALUES = 12 * USUAL_EVENTS };
     return (self->layouts = pt_event_layouts_new()) != NULL &&
            PT_RESERVE(self->events, USUAL_EVENTS) && PT_RESERVE(self->values, USUAL_VALUES);
 }

@@ -14,30 +14,34 @@
 /* Not the kind of a label: a frame has none. */
 enum { FRAME = PT_LABEL_KERNEL + 1 };
 
+#define CATEGORY(name, kind)                                                                       \
+    {                                                                                              \
+        name, sizeof name - 1, kind                                                                \
+    }
 static const struct {
-    pt_bytes name;
-    uint8_t kind;
+    char name[32]; /* as long as pt_json_equal_start reads */
+    uint8_t size, kind;
 } categories[] = {
-    {PT_LITERAL("python_function"), FRAME},
-    {PT_LITERAL("cpu_op"), PT_LABEL_OP},
-    {PT_LITERAL("kernel"), PT_LABEL_KERNEL},
-    {PT_LITERAL("cuda_runtime"), PT_LABEL_LAUNCH},
-    {PT_LITERAL("user_annotation"), PT_LABEL_ANNOTATION},
-    {PT_LITERAL("cuda_driver"), PT_LABEL_LAUNCH},
-    {PT_LITERAL("gpu_memcpy"), PT_LABEL_KERNEL},
-    {PT_LITERAL("gpu_memset"), PT_LABEL_KERNEL},
-    {PT_LITERAL("xpu_runtime"), PT_LABEL_LAUNCH},
-    {PT_LITERAL("xpu_driver"), PT_LABEL_LAUNCH},
-    {PT_LITERAL("mtia_runtime"), PT_LABEL_LAUNCH},
-    {PT_LITERAL("mtia_ccp_events"), PT_LABEL_KERNEL},
-    {PT_LITERAL("privateuse1_runtime"), PT_LABEL_LAUNCH},
-    {PT_LITERAL("privateuse1_driver"), PT_LABEL_LAUNCH},
+    CATEGORY("python_function", FRAME),
+    CATEGORY("cpu_op", PT_LABEL_OP),
+    CATEGORY("kernel", PT_LABEL_KERNEL),
+    CATEGORY("cuda_runtime", PT_LABEL_LAUNCH),
+    CATEGORY("user_annotation", PT_LABEL_ANNOTATION),
+    CATEGORY("cuda_driver", PT_LABEL_LAUNCH),
+    CATEGORY("gpu_memcpy", PT_LABEL_KERNEL),
+    CATEGORY("gpu_memset", PT_LABEL_KERNEL),
+    CATEGORY("xpu_runtime", PT_LABEL_LAUNCH),
+    CATEGORY("xpu_driver", PT_LABEL_LAUNCH),
+    CATEGORY("mtia_runtime", PT_LABEL_LAUNCH),
+    CATEGORY("mtia_ccp_events", PT_LABEL_KERNEL),
+    CATEGORY("privateuse1_runtime", PT_LABEL_LAUNCH),
+    CATEGORY("privateuse1_driver", PT_LABEL_LAUNCH),
     /* As written in 2021. */
-    {PT_LITERAL("Operator"), PT_LABEL_OP},
-    {PT_LITERAL("Runtime"), PT_LABEL_LAUNCH},
-    {PT_LITERAL("Kernel"), PT_LABEL_KERNEL},
-    {PT_LITERAL("Memcpy"), PT_LABEL_KERNEL},
-    {PT_LITERAL("Memset"), PT_LABEL_KERNEL},
+    CATEGORY("Operator", PT_LABEL_OP),
+    CATEGORY("Runtime", PT_LABEL_LAUNCH),
+    CATEGORY("Kernel", PT_LABEL_KERNEL),
+    CATEGORY("Memcpy", PT_LABEL_KERNEL),
+    CATEGORY("Memset", PT_LABEL_KERNEL),
 };
 
 /* These draw time that other events hold. */
@@ -224,7 +228,9 @@ static pt_taken take_span(pt_collector *collector, pt_event *event, const pt_tim
 {
     const pt_bytes category = pt_event_raw(event, PT_EVENT_CATEGORY);
     size_t row = 0;
-    while (row < PT_COUNT(categories) && !pt_bytes_equal(category, categories[row].name))
+    while (row < PT_COUNT(categories) &&
+           (category.size != categories[row].size ||
+            pt_json_equal_start(category.data, categories[row].name) < category.size))
         row++;
     if (row == PT_COUNT(categories)) {
         if (pt_bytes_is(category, "Trace"))
