@@ -3,17 +3,19 @@
 #include "core/base/sort.h"
 #include "core/trace/stages.h"
 
-/* A range with a sequence number. Events refer to each other by index + 1. */
+/* A range with a sequence number. */
 typedef struct {
     uint32_t track, host;
-    uint32_t enclosing; /* the nearest backward event around it */
+    bool is_enclosed; /* by a backward event */
 } numbered;
 
 typedef struct {
     pt_trace *trace;
     PT_ARRAY(numbered) events;
     pt_map forward_tracks; /* (pid, PyTorch's own number for a thread) to the track + 1 */
-    pt_map latest_in_process, latest_in_track; /* the last forward op so far with a number */
+    pt_map latest_in_process,
+        latest_in_track;             /* the last forward op so far with a number: index + 1 */
+    bool needs_process, needs_track; /* whether any backward event will look there */
     uint64_t orphans;
 } joining;
 
@@ -30,20 +32,21 @@ static const pt_link *link_of(const joining *self, const numbered *event)
 static bool list_numbered(joining *self, uint32_t track)
 {
     const pt_spans *hosts = &self->trace->tracks.items[track].ranges;
-    uint32_t *innermost = pt_zeroed(hosts->count, sizeof *innermost);
-    bool ok = innermost != NULL;
-    for (uint32_t i = 0; ok && i < hosts->count; i++) {
+    uint32_t outermost =
+        PT_NO_SPAN; /* the backward event around; all inside it come straight after */
+    for (uint32_t i = 0; i < hosts->count; i++) {
         const pt_span *host = &hosts->items[i];
         const pt_link *link = pt_range_link(self->trace, host);
-        innermost[i] = host->parent == PT_NO_SPAN ? 0 : innermost[host->parent];
+        if (host->parent == PT_NO_SPAN || host->parent < outermost)
+            outermost = PT_NO_SPAN;
         if (!link || pt_may_launch(pt_range_label(self->trace, host)))
             continue;
-        ok = PT_PUSH(self->events, (numbered){track, i, innermost[i]});
-        if (link->forward_thread)
-            innermost[i] = (uint32_t)self->events.count;
+        if (!PT_PUSH(self->events, (numbered){track, i, outermost != PT_NO_SPAN}))
+            return false;
+        if (link->forward_thread && outermost == PT_NO_SPAN)
+            outermost = i;
     }
-    free(innermost);
-    return ok;
+    return true;
 }
 
 /* As nested, but for one thing: a forward op comes after the backward events that start with it. */
@@ -120,12 +123,13 @@ static bool join_event(joining *self, uint32_t index)
     const numbered *event = &self->events.items[index];
     if (link_of(self, event)->forward_thread) {
         const uint32_t forward = find_forward(self, event);
-        self->orphans += !forward && !event->enclosing;
+        self->orphans += !forward && !event->is_enclosed;
         return !forward || note_forward(self, event, &self->events.items[forward - 1]);
     }
     const pt_str pid = self->trace->tracks.items[event->track].pid;
-    return pt_map_put(&self->latest_in_process, number_key(self, pid, event), index + 1) &&
-           (self->trace->flow_starts.count == 0 ||
+    return (!self->needs_process ||
+            pt_map_put(&self->latest_in_process, number_key(self, pid, event), index + 1)) &&
+           (!self->needs_track ||
             pt_map_put(&self->latest_in_track, number_key(self, event->track, event), index + 1));
 }
 
@@ -136,6 +140,10 @@ static bool join_in_order(joining *self)
     bool ok = order != NULL;
     for (size_t i = 0; ok && i < count; i++)
         ok = learn_forward_track(self, &self->events.items[order[i]]);
+    for (size_t i = 0; i < self->forward_tracks.entries.count; i++) {
+        self->needs_track |= self->forward_tracks.entries.items[i].value != 0;
+        self->needs_process |= self->forward_tracks.entries.items[i].value == 0;
+    }
     for (size_t i = 0; ok && i < count; i++)
         ok = join_event(self, order[i]);
     free(order);

@@ -152,10 +152,10 @@ static void write_members(uint64_t *seed, unsigned odds, bool is_inner, pt_buffe
         "'args': ",
         "'':",
         "'a key that is much too long to be remembered, whatever its value may be':"};
-    static const char *const values[] = {"12",      "123",      "1",      "12.5",   "-12",
-                                         "12e3",    " 12",      "12 ",    "'12'",   "'1\\''",
-                                         "null",    "true",     "true 1", "[1, 2]", "[1, 2, 3]",
-                                         "[1,nan]", "{'ts':1}", "nan",    "",       "'"};
+    static const char *const values[] = {
+        "12",       "123",    "1",    "12.5", "-12",    "12e3",   " 12",       "12 ",
+        "'12'",     "'1\\''", "null", "true", "true 1", "[1, 2]", "[1, 2, 3]", "[1,nan]",
+        "{'ts':1}", "nan",    "",     "'",    "90",     "1:",     "/2",        "09.9"};
     static const char *const ends[] = {",", ",\n", " ,", ""};
     for (size_t i = 0; i < 4; i++) {
         if (random_below(seed, 4 * odds) == 0)

@@ -15,7 +15,8 @@ enum {
     MOST_KINDS = 6,
     MOST_STRIKES = 4,
     SOON = 256, /* in records */
-    ARRAY_SLOT_BITS = 8,
+    ARRAY_SET_BITS = 8,
+    ARRAYS_IN_SET = 2,
     SHORT_ARRAY = 127,
 };
 
@@ -49,8 +50,9 @@ struct pt_json_layouts {
     const pt_json_key_rule *rules, *inner_rules;
     size_t step_count;
     uint32_t record_count;
-    short_array arrays[1 << ARRAY_SLOT_BITS]; /* an array's first bytes pick its slot */
-    step steps[MOST_STEPS];                   /* the first stands before every object */
+    short_array arrays[1 << ARRAY_SET_BITS]
+                      [ARRAYS_IN_SET]; /* its first bytes pick an array's set */
+    step steps[MOST_STEPS];            /* the first stands before every object */
 };
 
 const pt_json_key_rule *pt_json_rule_of(pt_bytes key, const pt_json_key_rule *rules)
@@ -106,13 +108,13 @@ static const char *after_any_value(pt_json *json, const step *before, const char
     return at;
 }
 
-PT_JSON_INLINE short_array *slot_of_array(pt_json_layouts *seen, const char *at)
+PT_JSON_INLINE short_array *set_of_array(pt_json_layouts *seen, const char *at)
 {
     uint64_t words[3];
     _Static_assert(sizeof words <= PT_SOURCE_PADDING, "they can be read");
     memcpy(words, at, sizeof words);
     const uint64_t mixed = ((words[0] * 31 + words[1]) * 31 + words[2]) * 0x9E3779B97F4A7C15U;
-    return &seen->arrays[mixed >> (64 - ARRAY_SLOT_BITS)];
+    return seen->arrays[mixed >> (64 - ARRAY_SET_BITS)];
 }
 
 static __attribute__((noinline)) const char *take_rare_value(pt_json *json, pt_json_layouts *seen,
@@ -124,7 +126,8 @@ static __attribute__((noinline)) const char *take_rare_value(pt_json *json, pt_j
     pt_json_keep(record, open->id, value);
     if (*start == '[' && !json->fault && !json->met_bare_value && value.raw.size <= SHORT_ARRAY &&
         !memchr(start, '\0', value.raw.size)) {
-        short_array *slot = slot_of_array(seen, start);
+        short_array *slot = set_of_array(seen, start);
+        memmove(slot + 1, slot, (ARRAYS_IN_SET - 1) * sizeof *slot);
         slot->size = (uint8_t)value.raw.size;
         memcpy(slot->text, start, slot->size);
     }
@@ -143,11 +146,14 @@ PT_JSON_INLINE const char *after_usual_value(pt_json_layouts *seen, const char *
         return end + 1;
     }
     if (*at == '[') {
-        const short_array *known = slot_of_array(seen, at);
-        if (known->size == 0 || !pt_json_starts_with(at, known->text, known->size))
-            return NULL;
-        *value = (pt_json_value){{at, known->size}, PT_JSON_ARRAY};
-        return at + known->size;
+        const short_array *known = set_of_array(seen, at);
+        for (size_t left = ARRAYS_IN_SET; left && known->size; left--, known++) {
+            if (pt_json_starts_with(at, known->text, known->size)) {
+                *value = (pt_json_value){{at, known->size}, PT_JSON_ARRAY};
+                return at + known->size;
+            }
+        }
+        return NULL;
     }
     if ((end = pt_json_after_simple_number(at)) != NULL)
         *value = (pt_json_value){pt_bytes_between(at, end), PT_JSON_NUMBER};

@@ -3,20 +3,26 @@
 
 typedef uint32_t part_size;
 
+/* Not 0 if the `width` bytes at `offset` differ. */
+PT_JSON_INLINE uint64_t difference(const char *a, const char *b, size_t offset, size_t width)
+{
+    uint64_t words[2] = {0};
+    memcpy(&words[0], a + offset, width);
+    memcpy(&words[1], b + offset, width);
+    return words[0] ^ words[1];
+}
+
 /* Texts here are so short that a call of memcmp costs more than the comparison. */
-static inline bool are_equal(const char *a, const char *b, size_t size)
+PT_JSON_INLINE bool are_equal(const char *a, const char *b, size_t size)
 {
     if (size < 4)
-        return size == 0 ||
-               ((*a == *b) & (a[size / 2] == b[size / 2]) & (a[size - 1] == b[size - 1]));
+        return size == 0 || (*a == *b && a[size / 2] == b[size / 2] && a[size - 1] == b[size - 1]);
     if (size < 8)
-        return (memcmp(a, b, 4) == 0) & (memcmp(a + size - 4, b + size - 4, 4) == 0);
-    if (size <= 16)
-        return (memcmp(a, b, 8) == 0) & (memcmp(a + size - 8, b + size - 8, 8) == 0);
-    for (size_t done = 0; size - done > 16; done += 16)
-        if (memcmp(a + done, b + done, 16) != 0)
-            return false;
-    return memcmp(a + size - 16, b + size - 16, 16) == 0;
+        return !(difference(a, b, 0, 4) | difference(a, b, size - 4, 4));
+    uint64_t differs = difference(a, b, size - 8, 8);
+    for (size_t done = 0; done + 8 < size; done += 8)
+        differs |= difference(a, b, done, 8);
+    return !differs;
 }
 
 static bool is_key_of(pt_bytes key, uint64_t head, const pt_event *event, pt_bytes name)
