@@ -6,6 +6,7 @@
 A move or a page on the wide profile should cost at most twice what it does on the small one.
 A sort, filter, search, change of view or step, or the first timeline should cost at most a fifth
 of the load. The timeline should raise the peak memory by at most a tenth, and not past MOST_MIB.
+Whenever Esc comes during such work, at most a tenth of a second more of it should follow.
 Costs are the program's CPU time; those of the load and the work are each the best of three runs.
 Linux only. The status is 1 if a goal is missed.
 """
@@ -24,6 +25,7 @@ import time
 
 ROWS, COLUMNS = 40, 120
 MOVE_GOAL, WORK_GOAL, MEMORY_GOAL = 2.0, 0.2, 1.1
+ESCAPE_GOAL_S, FIRST_ESCAPE_S, ESCAPE_EVERY_S = 0.1, 0.005, 0.04
 REPEATS, RUNS = 30, 3
 PATIENCE_S = 300
 
@@ -48,6 +50,10 @@ WORK = {
     "merge repeats": ("r", "r"),
     "flame graph": ("v", ""),
 }
+
+# Work that Esc is sent into, later and later, until it ends first.
+ESCAPED = {"open all": "*", "sort": "s", "change of step": "]", "op view": "2", "code view": "3",
+           "bottom-up": "u", "merge repeats": "r"}
 
 
 class Explorer:
@@ -101,6 +107,15 @@ class Explorer:
         self.cost_s("h*")  # closes the root, then opens everything
         return {name: statistics.median(map(self.cost_s, keys)) for name, keys in MOVES.items()}
 
+    def cost_after_escape_s(self, keys: str, wait_s: float) -> float | None:
+        """None if the keys were done with before the wait."""
+        os.write(self.terminal, keys.encode())
+        time.sleep(wait_s)
+        if not self.is_asleep():
+            return self.cost_s("\x1b")
+        self.settle()
+        return None
+
     def quit(self) -> None:
         os.close(self.terminal)
         os.waitpid(self.pid, 0)
@@ -123,7 +138,7 @@ def wide_costs(program: str, profile: str) -> dict[str, float]:
 def report(name: str, cost_s: float, against: str, base_s: float, goal: float) -> bool:
     ratio = cost_s / base_s
     verdict = "ok" if ratio <= goal else "OVER"
-    print(f"{name:<24}{cost_s * 1e3:9.2f} ms {ratio:7.2f} x {against:<18} goal {goal:<4} {verdict}")
+    print(f"{name:<24}{cost_s * 1e3:9.2f} ms {ratio:7.2f} x {against:<20} goal {goal:<4} {verdict}")
     return ratio <= goal
 
 
@@ -136,8 +151,26 @@ def first_timeline(program: str, profile: str, most_mib: int | None) -> bool:
     peak_mib = explorer.peak_mib()
     explorer.quit()
     verdict = "ok" if peak_mib <= goal_mib else "OVER"
-    print(f"{'peak memory with it':<24}{peak_mib:9} MiB{'':28} goal {goal_mib:<4} {verdict}")
+    print(f"{'peak memory with it':<24}{peak_mib:9} MiB{'':30} goal {goal_mib:<4} {verdict}")
     return met and peak_mib <= goal_mib
+
+
+def escape_costs(program: str, profile: str) -> dict[str, float]:
+    """For each key, the most work that follows an Esc."""
+    explorer = Explorer(program, profile)
+    explorer.cost_s("h")
+    worst = dict.fromkeys(ESCAPED, 0.0)
+    for name, keys in ESCAPED.items():
+        wait_s = FIRST_ESCAPE_S
+        while (cost_s := explorer.cost_after_escape_s(keys, wait_s)) is not None:
+            worst[name] = max(worst[name], cost_s)
+            wait_s += ESCAPE_EVERY_S
+    explorer.quit()
+    return worst
+
+
+def best_of(runs: list[dict[str, float]]) -> dict[str, float]:
+    return {name: min(run[name] for run in runs) for name in runs[0]}
 
 
 def main() -> None:
@@ -147,13 +180,15 @@ def main() -> None:
     small, small_moves = open_costs(program, small_profile)
     small.quit()
     runs = [wide_costs(program, wide_profile) for _ in range(RUNS)]
-    best = {name: min(run[name] for run in runs) for name in runs[0]}
+    best = best_of(runs)
     print(f"{'load':<24}{best['load'] * 1e3:9.2f} ms")
     met = True
     for name in MOVES:
         met &= report(name, runs[0][name], "the small profile", small_moves[name], MOVE_GOAL)
     for name in WORK:
         met &= report(name, best[name], "the load", best["load"], WORK_GOAL)
+    for name, cost_s in best_of([escape_costs(program, wide_profile) for _ in range(RUNS)]).items():
+        met &= report(f"Esc in {name}", cost_s, "a tenth of a second", ESCAPE_GOAL_S, 1.0)
     met &= first_timeline(program, wide_profile, int(sys.argv[4]) if sys.argv[4:] else None)
     sys.exit(0 if met else 1)
 

@@ -6,7 +6,9 @@
 #include "tui/screen/terminal/signals.h"
 #include "tui/screen/terminal/terminal.h"
 
-enum { BAR_CELLS = 24, LOOK_EVERY_MS = 10 };
+/* An Esc typed straight after a quick key is a key of its own, so the first look waits; but it
+ * leaves time to stop within a tenth of a second. */
+enum { BAR_CELLS = 24, FIRST_LOOK_MS = 70, LOOK_EVERY_MS = 10 };
 
 static struct pen blank_last_line(void)
 {
@@ -59,8 +61,8 @@ static bool report(void *context, const char *stage, uint64_t done, uint64_t tot
 
 void meter_start(struct meter *meter)
 {
-    const int64_t first_ms = now_ms() + BLINK_MS;
-    *meter = (struct meter){.next_look_ms = first_ms, .next_draw_ms = first_ms};
+    const int64_t now = now_ms();
+    *meter = (struct meter){.next_look_ms = now + FIRST_LOOK_MS, .next_draw_ms = now + BLINK_MS};
 }
 
 void meter_forgive(struct meter *meter)
