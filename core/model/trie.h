@@ -26,10 +26,10 @@ bool pt_trie_start(pt_trie *trie, pt_path_list *list, pt_str root_name);
 /* The child of `parent` called `name`, added if new. 0 when memory runs out. */
 pt_path pt_trie_child(pt_trie *trie, pt_path_list *list, pt_path parent, pt_str name);
 
-/* Leaves the list. */
 /* Spares a large list the copying as it grows. False when memory runs out. */
 bool pt_trie_reserve(pt_trie *trie, pt_path_list *list, size_t paths, size_t names);
 
+/* Leaves the list. */
 void pt_trie_free(pt_trie *trie);
 
 #endif

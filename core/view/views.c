@@ -186,7 +186,9 @@ static bool place_nodes(pt_tree *tree, pt_error *err)
 {
     const pt_profile *profile = tree->profile;
     const bool turns_over = tree->options.invert || tree->options.grouping & PT_GROUP_KERNEL;
-    const size_t usual_rows = 2 * profile->nodes.count + 1;
+    const size_t ranks = profile->ranks.count;
+    /* A wide tree has a row or two for each node, and ranks share theirs. */
+    const size_t usual_rows = 2 * profile->nodes.count / (ranks ? ranks : 1) + 1;
     placing self = {.tree = tree, .profile = profile};
     tree->row_of_node = pt_zeroed(profile->nodes.count, sizeof(pt_row));
     bool ok = (tree->row_of_node &&

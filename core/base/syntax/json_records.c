@@ -50,9 +50,8 @@ struct pt_json_layouts {
     const pt_json_key_rule *rules, *inner_rules;
     size_t step_count;
     uint32_t record_count;
-    short_array arrays[1 << ARRAY_SET_BITS]
-                      [ARRAYS_IN_SET]; /* its first bytes pick an array's set */
-    step steps[MOST_STEPS];            /* the first stands before every object */
+    short_array arrays[1 << ARRAY_SET_BITS][ARRAYS_IN_SET]; /* by their first bytes */
+    step steps[MOST_STEPS]; /* the first stands before every object */
 };
 
 const pt_json_key_rule *pt_json_rule_of(pt_bytes key, const pt_json_key_rule *rules)

@@ -21,9 +21,8 @@ enum { PT_JSON_KIND_SHIFT = 31, PT_JSON_SIZE_SHIFT = 34 };
 
 typedef struct {
     const char *start;
-    uint64_t present; /* a bit for each id whose value is there and not null */
-    pt_json_word
-        *values; /* by id; its owner gives room for PT_JSON_IDS, which parsing may all use */
+    uint64_t present;     /* a bit for each id whose value is there and not null */
+    pt_json_word *values; /* by id; parsing may write all PT_JSON_IDS of them */
 } pt_json_record;
 
 const pt_json_key_rule *pt_json_rule_of(pt_bytes key, const pt_json_key_rule *rules);
