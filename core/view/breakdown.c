@@ -26,11 +26,15 @@ static bool add(tally *all, pt_str name, int64_t value)
 {
     uint32_t *number =
         all->number_by_name ? &all->number_by_name[name] : pt_map_at(&all->number_of_name, name);
-    if (!number || (!*number && !PT_PUSH(all->parts, (pt_named_cost){name, PT_UNKNOWN})))
+    if (!number)
         return false;
-    *number = *number ? *number : (uint32_t)all->parts.count;
-    all->parts.items[*number - 1].value = pt_add(all->parts.items[*number - 1].value, value);
-    return true;
+    const uint32_t index = *number - 1;
+    if (index < all->parts.count) {
+        all->parts.items[index].value = pt_add(all->parts.items[index].value, value);
+        return true;
+    }
+    *number = (uint32_t)all->parts.count + 1;
+    return PT_PUSH(all->parts, (pt_named_cost){name, value});
 }
 
 static void rank_part(pt_breakdown *breakdown, pt_named_cost part)
