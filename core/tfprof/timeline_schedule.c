@@ -32,10 +32,10 @@ static bool unpack_step(schedule *plan)
     return true;
 }
 
-/* NULL unless the node has a device and a start in the step. */
+/* NULL for PT_NO_NODE, and unless the node has a device and a start in the step. */
 static const pt_tf_exec *tracked_exec(const schedule *plan, pt_node_id node)
 {
-    if (node == PT_NO_NODE || !plan->view->model->nodes.items[node].device)
+    if (node >= plan->step.execs.count || !plan->view->model->nodes.items[node].device)
         return NULL;
     const pt_tf_exec *exec = &plan->step.execs.items[node];
     return exec->start_us != 0 ? exec : NULL;
