@@ -23,7 +23,7 @@ import time
 from collections.abc import Callable
 
 GOAL_PERCENT = 1.0
-SECONDS_FOR_A_FIGURE = 20
+ROUNDS = 200  # of six ratios each; with a sixth as many, the noise reaches the goal
 WARM_UP_STEPS = 20
 WAITS = (("--on-signal", "USR2"), ("--skip", "1000000"), ("--delay", "3600"))
 
@@ -36,8 +36,7 @@ def cost_ns(step: Callable[[], object]) -> int:
 
 def meets_goal(name: str, step: Callable[[], object], set_hooked: Callable[[bool], None]) -> bool:
     costs: dict[str, list[int]] = {"hooked": [], "plain": [], "control": []}
-    end = time.thread_time() + SECONDS_FOR_A_FIGURE
-    while time.thread_time() < end:
+    for _ in range(ROUNDS):
         for side in itertools.chain(*itertools.permutations(costs)):
             set_hooked(side == "hooked")
             step()  # Python relearns the classes that were changed
