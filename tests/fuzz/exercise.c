@@ -10,6 +10,9 @@
 
 #include <stdio.h>
 
+/* A whole inverted tree has a row for each end of each stack, so a chain costs its square. */
+enum { MOST_INVERTED_PATHS = 1000 };
+
 static pt_error err;
 
 void abort_on_broken(const char *promise)
@@ -179,6 +182,7 @@ void exercise_profile(const pt_profile *profile, uint32_t choice)
                                     profile->steps.count ? profile->steps.items[0].number : 0,
                                     PT_ALL_RANKS};
     pt_tree_options options = {.invert = pick(&choice, 4) == 0, .hide_library = pick(&choice, 2)};
+    options.invert &= profile->paths.count <= MOST_INVERTED_PATHS;
     const pt_view used = (pt_view)pick(&choice, PT_VIEW_COUNT);
     pt_tree *reference = counted(profile, (pt_tree_options){.view = PT_VIEW_DEVICE}, selection);
     const pt_metric_set safe = far_from_saturating(reference);

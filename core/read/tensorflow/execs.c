@@ -228,7 +228,7 @@ static bool order_intervals(const pt_profile *profile, pt_tf_execs *execs)
     uint32_t *order = pt_ids_in_order(range.count, compare_intervals, &list);
     if (!order)
         return false;
-    PT_REARRANGE(pt_tf_interval, list.items, order, range.count)
+    PT_REARRANGE(pt_tf_interval, list.items, order, range.count);
     free(order);
     return true;
 }
