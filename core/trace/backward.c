@@ -13,8 +13,8 @@ typedef struct {
     pt_trace *trace;
     PT_ARRAY(numbered) events;
     pt_map forward_tracks; /* (pid, PyTorch's own number for a thread) to the track + 1 */
-    pt_map latest_in_process,
-        latest_in_track;             /* the last forward op so far with a number: index + 1 */
+    /* The last forward op so far with a number: index + 1. */
+    pt_map latest_in_process, latest_in_track;
     bool needs_process, needs_track; /* whether any backward event will look there */
     uint64_t orphans;
 } joining;
@@ -32,8 +32,8 @@ static const pt_link *link_of(const joining *self, const numbered *event)
 static bool list_numbered(joining *self, uint32_t track)
 {
     const pt_spans *hosts = &self->trace->tracks.items[track].ranges;
-    uint32_t outermost =
-        PT_NO_SPAN; /* the backward event around; all inside it come straight after */
+    /* The backward event around; all inside it come straight after. */
+    uint32_t outermost = PT_NO_SPAN;
     for (uint32_t i = 0; i < hosts->count; i++) {
         const pt_span *host = &hosts->items[i];
         const pt_link *link = pt_range_link(self->trace, host);

@@ -5,8 +5,10 @@ bool pt_counts_start(const pt_tree *tree, pt_counts *counts, pt_error *err)
 {
     counts->present = pt_zeroed(tree->rows.count, sizeof(bool));
     counts->written = pt_zeroed(tree->rows.count, sizeof(uint8_t));
-    counts->totals = (tree->profile->kind == PT_KIND_GRAPH ? pt_zeroed : pt_zeroed_dense)(
-        tree->rows.count * tree->width, sizeof(int64_t));
+    const size_t sums = tree->rows.count * tree->width;
+    /* Many of a graph's nodes never run, and their rows take no memory until they are written. */
+    counts->totals = tree->profile->kind == PT_KIND_GRAPH ? pt_zeroed(sums, sizeof(int64_t))
+                                                          : pt_zeroed_dense(sums, sizeof(int64_t));
     counts->selves = pt_zeroed(tree->self_slot_count * tree->width, sizeof(int64_t));
     return (counts->present && counts->written && counts->totals && counts->selves) ||
            pt_fail_memory(err);

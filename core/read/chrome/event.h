@@ -6,8 +6,7 @@
 #include "core/base/syntax/json_records.h"
 #include "core/base/syntax/json_value.h"
 
-/* A parsed event that waits for its turn takes room up to its last field, so usual ones go first.
- */
+/* A parsed event takes room up to its last field while it waits, so usual ones go first. */
 typedef enum {
     PT_EVENT_CATEGORY,
     PT_EVENT_NAME,
